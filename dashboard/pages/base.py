@@ -1,8 +1,7 @@
 """What every signed-in page has in common."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
@@ -17,6 +16,7 @@ from evalsvc.core.error_views import error_page
 from evalsvc.core.models import User
 
 PAGE_SIZE = 25
+CONFIRMED = "confirmed"
 
 View = Callable[..., HttpResponseBase]
 
@@ -51,8 +51,18 @@ def is_poll(request: HttpRequest) -> bool:
     return "HX-Request" in request.headers
 
 
-def confirm(request: HttpRequest, **context: Any) -> HttpResponse:
-    return render(request, "dashboard/confirm.html", context)
+def confirm(
+    request: HttpRequest, *, question: str, consequences: Sequence[str], action: str, back: str
+) -> HttpResponse:
+    """Asks before something is destroyed. Its button posts to the same address, with whatever was just posted there."""
+    posted = [(name, value) for name, values in request.POST.lists() for value in values]
+    fields = [(name, value) for name, value in posted if name not in ("csrfmiddlewaretoken", CONFIRMED)]
+    context = {"question": question, "consequences": consequences, "action": action, "back": back}
+    return render(request, "dashboard/confirm.html", context | {"fields": [*fields, (CONFIRMED, "yes")]})
+
+
+def is_confirmed(request: HttpRequest) -> bool:
+    return CONFIRMED in request.POST
 
 
 def _refusal(request: HttpRequest, error: Http404 | APIException) -> HttpResponse:

@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.datastructures import MultiValueDict
 from django_htmx.http import HttpResponseClientRefresh
 from rest_framework.exceptions import APIException
@@ -105,7 +106,16 @@ def cancel(request: PageRequest, eval_uid: str) -> HttpResponse:
 def delete(request: PageRequest, eval_uid: str) -> HttpResponse:
     job = selectors.job_of(request.user, eval_uid)
     if request.method != "POST":
-        return confirm(request, kind="job", name=job.name, holdings="dataset, scores and result", uid=job.uid)
+        return confirm(
+            request,
+            question="Delete this job?",
+            consequences=[
+                f"“{job.name}” will be removed with its dataset, scores and result.",
+                "This cannot be undone.",
+            ],
+            action="Delete the job",
+            back=reverse("job", args=[job.uid]),
+        )
     deletion.delete_job(job)
     messages.success(request, "The job was deleted.")
     return redirect("jobs")

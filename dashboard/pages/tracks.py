@@ -10,6 +10,7 @@ from django.db.models import Max, Min, Q, QuerySet
 from django.forms import model_to_dict
 from django.http import HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils import timezone
 from django_htmx.http import HttpResponseClientRefresh
 from rest_framework.exceptions import ValidationError
@@ -156,7 +157,16 @@ def switch(request: PageRequest, track_uid: str) -> HttpResponse:
 def delete(request: PageRequest, track_uid: str) -> HttpResponse:
     track = selectors.track_of(request.user, track_uid)
     if request.method != "POST":
-        return confirm(request, kind="track", name=track.name, holdings="traces, scores and alert rules", uid=track.uid)
+        return confirm(
+            request,
+            question="Delete this track?",
+            consequences=[
+                f"“{track.name}” will be removed with its traces, scores and alert rules.",
+                "This cannot be undone.",
+            ],
+            action="Delete the track",
+            back=reverse("track", args=[track.uid]),
+        )
     deletion.delete_track(track)
     messages.success(request, "The track was deleted.")
     return redirect("tracks")
