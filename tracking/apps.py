@@ -5,4 +5,5 @@ class TrackingConfig(AppConfig):
     name = "tracking"
 
     def ready(self) -> None:
+        import tracking.alerts.models
         import tracking.deletion  # noqa: F401 (it listens for deleted users)

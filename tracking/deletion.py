@@ -11,7 +11,8 @@ from evalsvc.core.db import delete_in_batches, lock, writing
 from evalsvc.core.models import StoredCell, User
 from evalsvc.core.user_deletion import owner_deleted
 from tracking import stats
-from tracking.models import Delivery, SpanChunk, Trace, TraceState, Track
+from tracking.alerts.models import Delivery
+from tracking.models import SpanChunk, Trace, TraceState, Track
 
 BATCH_TRACES = 200
 # A larger track is left to the sweeper, so that the request does not wait for it.

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -14,7 +13,7 @@ from evalsvc.core import paging
 from evalsvc.core.models import User
 from evalsvc.core.selectors import MetadataValue, evidence_of, mentioning, one_or_404, score_of
 from tracking.health import explain_waiting
-from tracking.models import AlertRule, Delivery, Trace, TraceState, Track, TrackHour
+from tracking.models import Trace, TraceState, Track, TrackHour
 from tracking.totals import Totals
 
 
@@ -24,19 +23,6 @@ def tracks_of(owner: User) -> QuerySet[Track]:
 
 def track_of(owner: User, uid: str) -> Track:
     return one_or_404(tracks_of(owner), uid=uid)
-
-
-def rule_of(owner: User, track_uid: str, uid: str) -> AlertRule:
-    return one_or_404(track_of(owner, track_uid).alert_rules.all(), uid=uid)
-
-
-def open_alerts(tracks: Iterable[Track]) -> QuerySet[AlertRule]:
-    firing = AlertRule.objects.filter(track__in=tracks, firing_since__isnull=False)
-    return firing.select_related("track").order_by("-firing_since")
-
-
-def deliveries_of(track: Track) -> QuerySet[Delivery]:
-    return Delivery.objects.filter(rule__track=track)
 
 
 def totals_by_track(tracks: list[Track], since: datetime) -> defaultdict[int, Totals]:

@@ -19,6 +19,8 @@ def create_track(owner: User, **fields: Any) -> Track:
 
 
 def update_track(track: Track, **fields: Any) -> None:
+    if fields.get("active") and not track.active:
+        fields["resumed_at"] = timezone.now()
     with writing():
         Track.objects.filter(pk=track.pk, deleted_at=None).update(**fields)
         wake(QUEUE)

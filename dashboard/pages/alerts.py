@@ -4,23 +4,23 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from dashboard.pages import forms
+from dashboard.pages.alert_forms import NewRule
 from dashboard.pages.base import PAGE_SIZE, PageRequest, page
 from evalsvc.core import paging
-from tracking import selectors
-from tracking.alerts import delivery, services
-from tracking.models import AlertFormat
+from tracking.alerts import delivery, selectors, services
+from tracking.alerts.models import AlertFormat
+from tracking.selectors import track_of
 
 
 @page("GET", "POST")
 def rules(request: PageRequest, track_uid: str) -> HttpResponse:
-    track = selectors.track_of(request.user, track_uid)
-    form, secret = forms.NewRule(request.POST or None, track), None
+    track = track_of(request.user, track_uid)
+    form, secret = NewRule(request.POST or None, track), None
     if form.is_valid():
         rule = services.create_rule(track, **form.cleaned_data)
         if not rule.url or rule.format != AlertFormat.WEBHOOK:
             return redirect("alerts", track.uid)
-        form, secret = forms.NewRule(None, track), rule.secret
+        form, secret = NewRule(None, track), rule.secret
     context = {
         "track": track,
         "form": form,

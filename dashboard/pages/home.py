@@ -4,7 +4,8 @@ from django.shortcuts import render
 from dashboard.pages.base import PAGE_SIZE, PageRequest, page
 from dashboard.pages.tracks import overviews
 from oneshot.selectors import jobs_of
-from tracking.selectors import open_alerts, tracks_of
+from tracking.alerts.selectors import open_alerts
+from tracking.selectors import tracks_of
 
 RECENT_JOBS = 5
 

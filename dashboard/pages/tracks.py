@@ -26,6 +26,7 @@ from evalsvc.core import paging
 from evalsvc.core.api.error_replies import as_api_error
 from evalsvc.scoring.metrics import METRICS, lead_metric
 from tracking import deletion, selectors, services, spending, stats
+from tracking.alerts.selectors import open_alerts
 from tracking.health import Health, health_by_track, health_of
 from tracking.models import TraceState, Track, TrackHour
 from tracking.selectors import Filters
@@ -74,7 +75,7 @@ def track(request: PageRequest, track_uid: str) -> HttpResponse:
     context = _standing(track, health) | {"states": STATES, "started": started}
     if is_poll(request):
         return HttpResponseClientRefresh() if started else render(request, "dashboard/parts/states.html", context)
-    context["alerts"] = selectors.open_alerts([track])
+    context["alerts"] = open_alerts([track])
     try:
         filters = _filters(request)
     except ValidationError as error:

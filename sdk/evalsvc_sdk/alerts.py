@@ -5,7 +5,7 @@ from typing import Literal, TypedDict, Unpack, cast
 from urllib.parse import quote
 
 from evalsvc_sdk._http import Http
-from evalsvc_sdk.replies import Alert, CreatedAlert, Delivery
+from evalsvc_sdk.alert_replies import Alert, CreatedAlert, Delivery
 
 
 class AlertSettings(TypedDict, total=False):

@@ -2,6 +2,10 @@
 
 from typing import Any, Literal, TypedDict
 
+from evalsvc_sdk.alert_replies import Alert as Alert
+from evalsvc_sdk.alert_replies import CreatedAlert as CreatedAlert
+from evalsvc_sdk.alert_replies import Delivery as Delivery
+
 JobStatus = Literal["pending", "processing", "completed", "failed"]
 TraceState = Literal["waiting", "scored", "not_a_query", "sampled_out", "over_budget", "failed"]
 
@@ -218,34 +222,6 @@ class Bucket(TypedDict):
     latency_ms: dict[Literal["p50", "p95"], float | None]
     tokens: Tokens
     metrics: dict[str, MetricMean]
-
-
-class Alert(TypedDict):
-    alert_uid: str
-    kind: str
-    metric: str | None
-    threshold: float | None
-    minutes: float | None
-    url: str | None
-    format: str
-    active: bool
-    firing_since: str | None
-    message: str | None
-    created_at: str
-
-
-class CreatedAlert(Alert):
-    secret: str
-
-
-class Delivery(TypedDict):
-    delivery_uid: str
-    status: Literal["pending", "delivered", "failed"]
-    attempts: int
-    error: str | None
-    payload: dict[str, Any]
-    created_at: str
-    next_attempt_at: str | None
 
 
 class Problem(TypedDict, total=False):

@@ -18,7 +18,7 @@ from tests.support.api import work
 from tests.support.factories import RowFactory, jsonl
 from tests.support.otlp import health_check, rag_trace, trace_id
 from tests.support.track import TrackApi
-from tracking.models import AlertRule
+from tracking.alerts.models import AlertRule
 
 MARKUP = "<script>alert(1)</script>"
 ESCAPED = "&lt;script&gt;alert(1)&lt;/script&gt;"

@@ -13,7 +13,8 @@ from tests.support.api import work
 from tests.support.factories import RowFactory
 from tests.support.otlp import health_check, rag_trace, trace_id
 from tracking.alerts.checking import check_alerts
-from tracking.models import AlertRule, Trace, Track
+from tracking.alerts.models import AlertRule
+from tracking.models import Trace, Track
 
 STARTED, ENDED = ["alert.firing"], ["alert.firing", "alert.resolved"]
 HOUR = timedelta(hours=1)

@@ -8,8 +8,8 @@ from tests.support.factories import RowFactory
 from tests.support.otlp import rag_trace
 from tracking.alerts.checking import check_alerts
 from tracking.alerts.delivery import RETRY_WAITS
+from tracking.alerts.models import Delivery
 from tracking.alerts.webhooks import is_public
-from tracking.models import Delivery
 
 
 class Rule:

@@ -9,8 +9,8 @@ from evalsvc.core.api.auth import owner_of
 from evalsvc.core.api.errors import InvalidInput
 from evalsvc.core.api.requests import validated
 from evalsvc.core.api.serializers import Error, Message, PageQuery
-from tracking import selectors
-from tracking.alerts import delivery, serializers, services
+from tracking.alerts import delivery, selectors, serializers, services
+from tracking.selectors import track_of
 
 
 @extend_schema(tags=["alerts"])
@@ -21,14 +21,14 @@ class AlertViewSet(ViewSet):
     @extend_schema(request=serializers.AlertRuleForm, responses=serializers.CreatedAlertRule)
     def create(self, request: Request, track_uid: str) -> Response:
         """Add an alert rule to a track."""
-        track = selectors.track_of(owner_of(request), track_uid)
+        track = track_of(owner_of(request), track_uid)
         rule = services.create_rule(track, **validated(serializers.AlertRuleForm, request.data))
         return Response(serializers.CreatedAlertRule(rule).data)
 
     @extend_schema(parameters=[PageQuery], responses=serializers.AlertRulePage)
     def list(self, request: Request, track_uid: str) -> Response:
         """List a track's rules, each with whether it is firing."""
-        rules = selectors.track_of(owner_of(request), track_uid).alert_rules.all()
+        rules = track_of(owner_of(request), track_uid).alert_rules.all()
         page = paging.newest_first(rules, "created_at", **validated(PageQuery, request.query_params))
         return Response(serializers.AlertRulePage(page).data)
 

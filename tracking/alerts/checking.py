@@ -9,8 +9,8 @@ from evalsvc.core.work.backlog import Turn
 from evalsvc.core.work.leases import FINISHED, Lease, claim
 from tracking.alerts.conditions import find_end, find_start
 from tracking.alerts.delivery import deliver_due
+from tracking.alerts.models import AlertRule
 from tracking.alerts.services import queue_message
-from tracking.models import AlertRule
 
 # Rules on a stream of scores read up to a week of it. The others are cheap, and are checked at every sweep.
 STREAM_CHECK_SECONDS = 60

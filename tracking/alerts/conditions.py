@@ -12,8 +12,9 @@ from django.utils import timezone
 from evalsvc.core.selectors import score_of
 from evalsvc.scoring import drift
 from evalsvc.scoring.metrics import METRICS
+from tracking.alerts.models import AlertKind, AlertRule
 from tracking.health import hold_up
-from tracking.models import AlertKind, AlertRule, QueryStatus, Trace, TraceState
+from tracking.models import QueryStatus, Trace, TraceState
 from tracking.spending import tokens_left
 
 PAST = timedelta(days=7)

@@ -13,8 +13,8 @@ from evalsvc.core.db import delete_in_batches, release_connection
 from evalsvc.core.work.backlog import Turn
 from evalsvc.core.work.leases import FINISHED, Lease, LeaseLostError, claim
 from tracking.alerts import webhooks
+from tracking.alerts.models import AlertFormat, AlertRule, Delivery, DeliveryStatus
 from tracking.alerts.services import queue_message
-from tracking.models import AlertFormat, AlertRule, Delivery, DeliveryStatus
 
 RETRY_WAITS = [timedelta(seconds=seconds) for seconds in (5, 30, 120, 600, 3600, 4 * 3600, 12 * 3600)]
 SENT_AT_ONCE = 20

@@ -7,8 +7,8 @@ from rest_framework import serializers
 
 from evalsvc.core.api.requests import Flag, Number, Text
 from evalsvc.core.api.serializers import METRIC_NAMES, ChoiceOrNull, MetricName, NullIfBlank, Paged, Shape
-from tracking import models
-from tracking.models import AlertFormat, AlertKind, DeliveryStatus
+from tracking.alerts import models
+from tracking.alerts.models import AlertFormat, AlertKind, DeliveryStatus
 
 REQUIRED = object()
 # The fields that each kind of rule reads, with their defaults.

@@ -12,7 +12,8 @@ from rest_framework.exceptions import ValidationError
 
 from evalsvc.core.db import writing
 from evalsvc.core.work.leases import FINISHED
-from tracking.models import AlertRule, Delivery, Trace, Track
+from tracking.alerts.models import AlertRule, Delivery
+from tracking.models import Trace, Track
 
 MAX_RULES = 50
 EXCERPT_CHARS = 300

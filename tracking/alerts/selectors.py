@@ -1,0 +1,24 @@
+"""Reads. Each starts from an owner, or from tracks that were found through one."""
+
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+
+from evalsvc.core.models import User
+from evalsvc.core.selectors import one_or_404
+from tracking.alerts.models import AlertRule, Delivery
+from tracking.models import Track
+from tracking.selectors import track_of
+
+
+def rule_of(owner: User, track_uid: str, uid: str) -> AlertRule:
+    return one_or_404(track_of(owner, track_uid).alert_rules.all(), uid=uid)
+
+
+def open_alerts(tracks: Iterable[Track]) -> QuerySet[AlertRule]:
+    firing = AlertRule.objects.filter(track__in=tracks, firing_since__isnull=False)
+    return firing.select_related("track").order_by("-firing_since")
+
+
+def deliveries_of(track: Track) -> QuerySet[Delivery]:
+    return Delivery.objects.filter(rule__track=track)
