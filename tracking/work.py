@@ -36,7 +36,7 @@ JUDGE_PAUSE = timedelta(seconds=5)
 
 OUTCOME_FIELDS = [
     *("state", "reason", "judge", "judge_id", "sample_digest", "scores", "null_reasons", "diagnosis"),
-    *("user_input", "response", "retrieved_contexts", "reference", "metadata", "sources"),
+    *("user_input", "response", "retrieved_contexts", "nothing_retrieved", "reference", "metadata", "sources"),
     *("started_at", "latency_ms", "status", "model", "tokens"),
 ]
 

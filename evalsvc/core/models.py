@@ -127,6 +127,7 @@ class ScoredSample(models.Model):
     response = models.TextField(null=True)  # noqa: DJ001 (an empty answer is not a missing one)
     retrieved_contexts = models.JSONField(default=list)
     reference = models.TextField(blank=True)
+    nothing_retrieved = models.BooleanField(null=True, help_text="Null where 0.1.0 stored it, which did not tell.")
     metadata = models.JSONField(default=dict)
     scores = models.JSONField(default=dict)
     null_reasons = models.JSONField(default=dict)
@@ -140,7 +141,8 @@ class ScoredSample(models.Model):
 
     @property
     def sample(self) -> Sample:
-        return Sample(self.user_input, self.response, tuple(self.retrieved_contexts), self.reference or None)
+        contexts = tuple(self.retrieved_contexts)
+        return Sample(self.user_input, self.response, contexts, self.reference or None, bool(self.nothing_retrieved))
 
     @sample.setter
     def sample(self, sample: Sample) -> None:
@@ -148,6 +150,7 @@ class ScoredSample(models.Model):
         self.response = sample.response
         self.retrieved_contexts = list(sample.retrieved_contexts)
         self.reference = sample.reference or ""
+        self.nothing_retrieved = sample.nothing_retrieved
 
     @property
     def metrics(self) -> dict[str, float | None]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from evalsvc.scoring.judges.embedded import catalog
 from evalsvc.scoring.metrics import METRICS
-from evalsvc.scoring.samples import Sample
+from evalsvc.scoring.samples import COLUMNS, Sample
 
 # Raise this with any change that can alter a score, so that older cells are not reused.
 SCORING_VERSION = 4
@@ -53,7 +53,7 @@ class JudgeConfig:
 
 
 def sample_digest(sample: Sample) -> str:
-    return _digest(*vars(sample).values())
+    return _digest(*(getattr(sample, column) for column in COLUMNS))
 
 
 def _digest(*parts: object) -> str:

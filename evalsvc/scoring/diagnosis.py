@@ -38,11 +38,16 @@ def is_bare_refusal(response: str) -> bool:
 
 
 def diagnose(sample: Sample, cells: Mapping[str, Cell]) -> Diagnosis:
+    if sample.response is None:
+        # The app failed before it answered, and its own error says more than any score.
+        return Diagnosis.UNKNOWN
+    if sample.nothing_retrieved:
+        return Diagnosis.RETRIEVAL_MISS
     relevancy = cells.get("response_relevancy", Cell())
-    if relevancy.evidence.get("noncommittal") or is_bare_refusal(sample.response or ""):
+    if relevancy.evidence.get("noncommittal") or is_bare_refusal(sample.response):
         return Diagnosis.REFUSAL
     passed = 0
-    undecided = not (sample.response or "").strip()
+    undecided = not sample.response.strip()
     for diagnosis, metrics, floor in RULES:
         read = [cells[metric] for metric in metrics if metric in cells]
         score = next((cell.value for cell in read if cell.value is not None), None)

@@ -17,6 +17,8 @@ class Sample:
     response: str | None
     retrieved_contexts: tuple[str, ...] = ()
     reference: str | None = None
+    # The retriever ran and found nothing, as opposed to its documents not being recorded.
+    nothing_retrieved: bool = False
 
     @property
     def columns(self) -> frozenset[str]:
