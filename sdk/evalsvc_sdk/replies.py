@@ -5,9 +5,19 @@ from typing import Any, Literal, TypedDict
 from evalsvc_sdk.alert_replies import Alert as Alert
 from evalsvc_sdk.alert_replies import CreatedAlert as CreatedAlert
 from evalsvc_sdk.alert_replies import Delivery as Delivery
+from evalsvc_sdk.shared_replies import Judge as Judge
+from evalsvc_sdk.shared_replies import Usage as Usage
+from evalsvc_sdk.track_replies import Bucket as Bucket
+from evalsvc_sdk.track_replies import MetricMean as MetricMean
+from evalsvc_sdk.track_replies import Query as Query
+from evalsvc_sdk.track_replies import QueryDetail as QueryDetail
+from evalsvc_sdk.track_replies import Source as Source
+from evalsvc_sdk.track_replies import Tokens as Tokens
+from evalsvc_sdk.track_replies import TraceState as TraceState
+from evalsvc_sdk.track_replies import Track as Track
+from evalsvc_sdk.track_replies import TrackDetail as TrackDetail
 
 JobStatus = Literal["pending", "processing", "completed", "failed"]
-TraceState = Literal["waiting", "scored", "not_a_query", "sampled_out", "over_budget", "failed"]
 
 
 class CreatedJob(TypedDict):
@@ -17,23 +27,9 @@ class CreatedJob(TypedDict):
     warnings: list[str]
 
 
-class Judge(TypedDict):
-    kind: str
-    model: str
-    embedding_model: str
-
-
 class Progress(TypedDict):
     rows_done: int
     rows_total: int
-
-
-class Usage(TypedDict):
-    judge_calls: int
-    prompt_tokens: int
-    completion_tokens: int
-    embedding_tokens: int
-    cells_reused: int
 
 
 class MetricSummary(TypedDict):
@@ -146,82 +142,6 @@ class Comparison(TypedDict):
     regressions: list[str]
     warnings: list[str]
     most_changed: list[ChangedRow]
-
-
-class Track(TypedDict):
-    track_uid: str
-    name: str
-    active: bool
-    metrics: list[str] | None
-    sample_rate: float
-    daily_token_budget: int | None
-    retention_days: int | None
-    created_at: str
-
-
-class TrackDetail(Track):
-    traces: dict[TraceState, int]
-    oldest_waiting_at: str | None
-    waiting_reason: str | None
-    usage_today: Usage
-
-
-class Tokens(TypedDict):
-    prompt: int | None
-    completion: int | None
-    total: int | None
-
-
-class Source(TypedDict):
-    """Where in a trace a field was found."""
-
-    span_id: str
-    span: str
-    attribute: str
-
-
-class Query(TypedDict):
-    trace_id: str
-    state: TraceState
-    # Why the trace is not scored.
-    reason: str | None
-    user_input: str
-    response: str | None
-    started_at: str
-    # These two are None until a query has been found in the trace.
-    latency_ms: float | None
-    status: Literal["ok", "error"] | None
-    metrics: dict[str, float | None]
-    null_reasons: dict[str, str]
-    diagnosis: str | None
-
-
-class QueryDetail(Query):
-    track_uid: str
-    retrieved_contexts: list[str]
-    reference: str | None
-    model: str | None
-    tokens: Tokens | None
-    metadata: dict[str, str]
-    judge: Judge
-    usage: Usage
-    evidence: dict[str, dict[str, Any]]
-    sources: dict[str, list[Source]]
-
-
-class MetricMean(TypedDict):
-    count: int
-    mean: float
-    ci95: list[float] | None
-
-
-class Bucket(TypedDict):
-    start: str
-    count: int
-    errors: int
-    latency_ms: dict[Literal["p50", "p95"], float | None]
-    tokens: Tokens
-    metrics: dict[str, MetricMean]
 
 
 class Problem(TypedDict, total=False):

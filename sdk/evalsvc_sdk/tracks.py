@@ -6,7 +6,7 @@ from typing import IO, Any, Literal, TypedDict, Unpack, cast
 from urllib.parse import quote
 
 from evalsvc_sdk._http import Http, given
-from evalsvc_sdk.replies import Bucket, Query, QueryDetail, TraceState, Track, TrackDetail
+from evalsvc_sdk.track_replies import Bucket, Query, QueryDetail, TraceState, Track, TrackDetail
 
 TRACKS = "/tracks"
 

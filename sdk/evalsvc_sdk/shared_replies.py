@@ -1,0 +1,17 @@
+"""The parts of replies that jobs and tracks share."""
+
+from typing import TypedDict
+
+
+class Judge(TypedDict):
+    kind: str
+    model: str
+    embedding_model: str
+
+
+class Usage(TypedDict):
+    judge_calls: int
+    prompt_tokens: int
+    completion_tokens: int
+    embedding_tokens: int
+    cells_reused: int

@@ -1,0 +1,83 @@
+"""The server's replies about tracks and their queries."""
+
+from typing import Any, Literal, TypedDict
+
+from evalsvc_sdk.shared_replies import Judge, Usage
+
+TraceState = Literal["waiting", "scored", "not_a_query", "sampled_out", "over_budget", "failed"]
+
+
+class Track(TypedDict):
+    track_uid: str
+    name: str
+    active: bool
+    metrics: list[str] | None
+    sample_rate: float
+    daily_token_budget: int | None
+    retention_days: int | None
+    created_at: str
+
+
+class TrackDetail(Track):
+    traces: dict[TraceState, int]
+    oldest_waiting_at: str | None
+    waiting_reason: str | None
+    usage_today: Usage
+
+
+class Tokens(TypedDict):
+    prompt: int | None
+    completion: int | None
+    total: int | None
+
+
+class Source(TypedDict):
+    """Where in a trace a field was found."""
+
+    span_id: str
+    span: str
+    attribute: str
+
+
+class Query(TypedDict):
+    trace_id: str
+    state: TraceState
+    # Why the trace is not scored.
+    reason: str | None
+    user_input: str
+    response: str | None
+    started_at: str
+    # These two are None until a query has been found in the trace.
+    latency_ms: float | None
+    status: Literal["ok", "error"] | None
+    metrics: dict[str, float | None]
+    null_reasons: dict[str, str]
+    diagnosis: str | None
+
+
+class QueryDetail(Query):
+    track_uid: str
+    retrieved_contexts: list[str]
+    reference: str | None
+    model: str | None
+    tokens: Tokens | None
+    metadata: dict[str, str]
+    judge: Judge
+    usage: Usage
+    evidence: dict[str, dict[str, Any]]
+    sources: dict[str, list[Source]]
+
+
+class MetricMean(TypedDict):
+    count: int
+    mean: float
+    ci95: list[float] | None
+
+
+class Bucket(TypedDict):
+    start: str
+    count: int
+    errors: int
+    latency_ms: dict[Literal["p50", "p95"], float | None]
+    tokens: Tokens
+    metrics: dict[str, MetricMean]
