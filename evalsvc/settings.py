@@ -41,6 +41,7 @@ CHORES = [
     "tracking.deletion.apply_retention",
     "tracking.deletion.drop_old_spans",
     "evalsvc.core.user_deletion.purge_deleted_users",
+    "evalsvc.core.repeats.forget_old_submissions",
 ]
 
 # Web
@@ -67,6 +68,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "django.forms",
     "axes",
     "django_htmx",
     "rest_framework",
@@ -80,6 +82,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "evalsvc.core.repeats.RepeatedFormMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -105,6 +108,7 @@ TEMPLATES = [
         },
     }
 ]
+FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 FILE_UPLOAD_HANDLERS = ["evalsvc.core.uploads.DiskUploadHandler"]
 TIME_ZONE = "UTC"
 USE_I18N = False
@@ -116,7 +120,7 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": ["'none'"],
     }
 }
-CSRF_FAILURE_VIEW = "evalsvc.core.error_views.stale_form"
+CSRF_FAILURE_VIEW = "evalsvc.core.stale_forms.refuse"
 
 # Static files are served from where they are installed, so there is no collectstatic step.
 STATIC_URL = "/static/"

@@ -21,5 +21,6 @@ urlpatterns = [
 ]
 
 handler400 = "evalsvc.core.error_views.bad_request"
+handler403 = "evalsvc.core.error_views.forbidden"
 handler404 = "evalsvc.core.error_views.not_found"
 handler500 = "evalsvc.core.error_views.server_error"

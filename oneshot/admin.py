@@ -1,8 +1,8 @@
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from evalsvc.core.admin import USAGE_FIELDS, ReadOnlyAdmin
+from evalsvc.core.admin import USAGE_FIELDS, ReadOnlyAdmin, report_action
 from oneshot import deletion, services
 from oneshot.models import Job
 
@@ -30,11 +30,14 @@ class JobAdmin(ReadOnlyAdmin):
 
     @admin.action(description="Retry the selected jobs, if they failed", permissions=["operate"])
     def retry(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
-        messages.success(request, f"Jobs retried: {sum(map(services.retry_job, jobs))}.")
+        retried = [services.retry_job(job) for job in jobs]
+        report_action(request, "Jobs retried", sum(retried), len(retried), "Only a failed job can be retried.")
 
     @admin.action(description="Cancel the selected jobs", permissions=["operate"])
     def cancel(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
-        messages.success(request, f"Jobs cancelled: {services.fail_jobs(jobs, services.CANCELLED)}.")
+        selected = jobs.count()
+        cancelled = services.fail_jobs(jobs, services.CANCELLED)
+        report_action(request, "Jobs cancelled", cancelled, selected, "A job that has ended cannot be cancelled.")
 
     def delete_model(self, request: HttpRequest, obj: Job) -> None:
         deletion.delete_job(obj)

@@ -7,12 +7,11 @@ from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRefresh
 from rest_framework.exceptions import APIException
 
 from evalsvc.core.api.error_replies import as_api_error
-from evalsvc.core.error_views import error_page
+from evalsvc.core.error_views import error_page, wrong_method
 from evalsvc.core.models import User
 
 PAGE_SIZE = 25
@@ -28,11 +27,14 @@ class PageRequest(HttpRequest):
 def page(*methods: str) -> Callable[[View], View]:
     """Asks for a sign-in, and shows as a page what the API would answer as an error."""
 
+    allowed = [*methods, "HEAD"] if "GET" in methods else [*methods]
+
     def decorate(view: View) -> View:
         @never_cache
-        @require_http_methods([*methods, "HEAD"] if "GET" in methods else methods)
         @wraps(view)
         def guarded(request: HttpRequest, **ids: str) -> HttpResponseBase:
+            if request.method not in allowed:
+                return wrong_method(request, allowed)
             if not request.user.is_authenticated:
                 back = request.get_full_path() if "GET" in methods else "/"
                 return HttpResponseClientRefresh() if is_poll(request) else redirect_to_login(back)

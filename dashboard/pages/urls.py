@@ -1,4 +1,3 @@
-from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
 from dashboard.pages import accounts, alerts, compare, home, jobs, tracks
@@ -24,7 +23,7 @@ track = [
 urlpatterns = [
     path("", home.home, name="home"),
     path("login", accounts.SignIn.as_view(), name="login"),
-    path("logout", LogoutView.as_view(), name="logout"),
+    path("logout", accounts.SignOut.as_view(), name="logout"),
     path("password", accounts.ChangePassword.as_view(), name="password"),
     path("keys", accounts.keys, name="keys"),
     path("keys/<str:prefix>/revoke", accounts.revoke_key, name="key-revoke"),

@@ -1,12 +1,14 @@
 """Filters and tags for the pages' templates."""
 
+import re
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
 from django import template
 from django.template import RequestContext
-from django.utils.html import format_html
+from django.utils.html import conditional_escape, format_html
+from django.utils.safestring import mark_safe
 
 from dashboard import wording
 from evalsvc.core.storage import absolute_url
@@ -48,6 +50,12 @@ def duration(milliseconds: float | None) -> str:
 def excerpt(text: str | None) -> str:
     text = (text or "").strip()
     return text if len(text) <= EXCERPT_CHARS else text[:EXCERPT_CHARS].rstrip() + "…"
+
+
+@register.filter
+def with_code(message: object) -> str:
+    """Shows what one of our messages puts in backticks as code. It is escaped first, since it may quote a user."""
+    return mark_safe(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", conditional_escape(str(message))))
 
 
 @register.filter

@@ -35,18 +35,19 @@ def create_key(
     """Print a new key. It cannot be shown again."""
     from evalsvc.core import accounts
 
-    print(accounts.create_key(_ensure_user(user), scope))
+    print(accounts.create_key(active_user(user), scope))
 
 
 @keys.command("list")
 def list_keys(user: Annotated[str | None, typer.Argument(help="Show only this user's keys.")] = None) -> None:
-    """Print each key's prefix, owner, scope, day of creation and state."""
+    """Print each key's prefix, owner, scope, day of creation, state and time of last use."""
     from evalsvc.core.models import ApiKey
 
     found = ApiKey.objects.filter(owner__username=user) if user else ApiKey.objects.all()
     for key in found.select_related("owner").order_by("created_at"):
         state = "revoked" if key.revoked_at else "active"
-        print(key.prefix, key.owner, key.scope, key.created_at.date(), state, sep="\t")
+        used = f"{key.last_used_at:%Y-%m-%dT%H:%MZ}" if key.last_used_at else "-"
+        print(key.prefix, key.owner, key.scope, key.created_at.date(), state, used, sep="\t")
 
 
 @keys.command("revoke")
@@ -69,7 +70,7 @@ def create_user(
     """Create a user, or give an existing one a new password, and print the password."""
     from evalsvc.core import accounts
 
-    print(accounts.reset_password(_ensure_user(user), make_admin=admin))
+    print(accounts.reset_password(active_user(user), make_admin=admin))
 
 
 @users.command("delete")
@@ -85,12 +86,18 @@ def delete_user(user: Annotated[str, typer.Argument(help="The user to remove.")]
     print(f"Deleted {found}.")
 
 
-def _ensure_user(name: str) -> "User":
+def active_user(name: str) -> "User":
+    """Find or create a user who can make use of a secret."""
     from django.core.exceptions import ValidationError
 
     from evalsvc.core import accounts
 
     try:
-        return accounts.ensure_user(name)
+        user = accounts.ensure_user(name)
     except ValidationError as error:
         raise CommandError(f"That is not a usable name. {' '.join(error.messages)}") from None
+    if not user.is_active:
+        raise CommandError(
+            f"The user '{user}' is deactivated, so no key or password would work. Tick Active in /admin/."
+        )
+    return user

@@ -6,14 +6,30 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 import evalsvc
+from evalsvc.cli import demo_account
+from evalsvc.cli.accounts import active_user
 from evalsvc.cli.demo_traffic import send_traffic
+from evalsvc.cli.errors import CommandError
 from evalsvc.cli.progress import wait_with_progress
 from evalsvc.cli.report import print_report
+from evalsvc.cli.startup import fetch_models
 from evalsvc_sdk import Client
 
+DEMO_USER = "demo"
 DEMO_JOB = "Demo: questions about a ferry"
 DEMO_TRACK = "Demo: the ferry's help desk"
 EXAMPLE = "examples/ferry.jsonl"
+
+
+def run_demo(url: str) -> None:
+    user = active_user(DEMO_USER)
+    if user.is_staff:
+        raise CommandError(f"The user '{DEMO_USER}' is an admin, so --demo will not print their secrets.")
+    fetch_models()
+    key = demo_account.key_of(user)
+    password = demo_account.password_of(user) or f"unchanged; if it is lost, run: evalsvc user create {DEMO_USER}"
+    show_demo(url, key)
+    print(f"User      {DEMO_USER}\nPassword  {password}\nAPI key   {key}", flush=True)
 
 
 def show_demo(url: str, key: str) -> None:

@@ -3,7 +3,8 @@
 import hashlib
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import timedelta
 
 from axes.utils import reset as forget_failed_sign_ins
 from django.contrib.auth.hashers import make_password
@@ -12,10 +13,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import get_random_string
 
-from evalsvc.core.db import writing
+from evalsvc.core.db import DATABASE_DOWN, writing
 from evalsvc.core.models import ApiKey, KeyScope, User
 
 PREFIX_LENGTH = 16
+LAST_USE_PRECISION = timedelta(minutes=1)
 
 
 def ensure_user(username: str) -> User:
@@ -28,20 +30,25 @@ def ensure_user(username: str) -> User:
     return user
 
 
-def reset_password(user: User, *, make_admin: bool = False) -> str:
-    password = get_random_string(20)
+def reset_password(user: User, password: str | None = None, *, make_admin: bool = False) -> str:
+    password = password or get_random_string(20)
     user.set_password(password)
     if make_admin:
         user.is_staff = user.is_superuser = True
     with writing():
         user.save()
-        forget_failed_sign_ins(username=user.username)
+        lift_lockout(user)
     return password
 
 
-def issue_key(key: ApiKey) -> str:
+def lift_lockout(user: User) -> None:
+    with writing():
+        forget_failed_sign_ins(username=user.username)
+
+
+def issue_key(key: ApiKey, secret: str | None = None) -> str:
     """Give an unsaved key its secret and save it. The secret cannot be recovered afterwards."""
-    secret = f"evk_{secrets.token_hex(24)}"
+    secret = secret or f"evk_{secrets.token_hex(24)}"
     key.prefix, key.digest = secret[:PREFIX_LENGTH], _digest(secret)
     with writing():
         key.save()
@@ -74,6 +81,14 @@ def revoke_keys(keys: QuerySet[ApiKey]) -> int:
 def find_valid_key(secret: str) -> ApiKey | None:
     valid = ApiKey.objects.filter(revoked_at=None, owner__is_active=True)
     return valid.select_related("owner").filter(digest=_digest(secret)).first()
+
+
+def note_use(key: ApiKey) -> None:
+    """Writes once a minute at most, however busy the key. A request does not fail for want of this note."""
+    now = timezone.now()
+    if key.last_used_at is None or now - key.last_used_at >= LAST_USE_PRECISION:
+        with suppress(*DATABASE_DOWN), writing():
+            ApiKey.objects.filter(pk=key.pk, last_used_at=key.last_used_at).update(last_used_at=now)
 
 
 def _digest(secret: str) -> str:

@@ -3,6 +3,7 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from django.contrib.auth.models import AbstractUser
+from django.core.exceptions import ValidationError
 from django.db import models
 
 from evalsvc.scoring.diagnosis import diagnose
@@ -30,12 +31,31 @@ class ApiKey(models.Model):
     scope = models.CharField(max_length=16, choices=KeyScope, default=KeyScope.FULL)
     created_at = models.DateTimeField(auto_now_add=True)
     revoked_at = models.DateTimeField(null=True, editable=False)
+    last_used_at = models.DateTimeField("last used", null=True, editable=False)
 
     class Meta:
         verbose_name = "API key"
 
     def __str__(self) -> str:
         return self.prefix
+
+    def clean(self) -> None:
+        if self._state.adding and self.owner_id and not self.owner.is_active:
+            raise ValidationError({"owner": "This user is deactivated, so the key would not work."})
+
+
+class Submission(models.Model):
+    """A form that was sent, kept so that a repeat of it changes nothing. See `repeats.py`."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    place = models.CharField(max_length=64, db_index=True, help_text="A digest of the session and the address.")
+    form = models.CharField(max_length=64, db_index=True, help_text="A digest of those and the page's token.")
+    sent_at = models.DateTimeField(auto_now_add=True, db_index=True)
+    location = models.TextField(blank=True, help_text="The page that it led to. Empty until it is answered.")
+    sealed_reply = models.BinaryField(null=True)
+
+    def __str__(self) -> str:
+        return self.digest
 
 
 class StoredCell(models.Model):

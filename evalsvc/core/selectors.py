@@ -29,7 +29,7 @@ def one_or_404(owned: QuerySet[M], **lookup: object) -> M:
 
 def mentioning(text: str) -> Q:
     """Matches a `ScoredSample` whose question or answer holds the text."""
-    return Q(user_input__icontains=text) | Q(response__icontains=text)
+    return Q(user_input__mentions=text) | Q(response__mentions=text)
 
 
 def score_of(metric: str) -> Cast:

@@ -172,6 +172,8 @@ def test_make_and_revoke_a_key(page, site):
     with site.api(secret) as api:
         assert api.get("/tracks").status_code == 200
         press(page, f"Revoke {secret[:16]}")
+        expect(page.get_by_text("It was last used on")).to_be_visible()
+        press(page, "Revoke the key")
         expect(page.get_by_text("no longer works")).to_be_visible()
         assert api.get("/tracks").status_code == 401
     assert secret not in page.content()

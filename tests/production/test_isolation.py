@@ -48,7 +48,8 @@ def victim(track):
 
 def stored():
     models = (model for app in ("core", "oneshot", "tracking") for model in apps.get_app_config(app).get_models())
-    return {model: list(model.objects.order_by("pk").values()) for model in models}
+    # A key's use is noted even when what it asks for is refused.
+    return {model: [row | {"last_used_at": None} for row in model.objects.order_by("pk").values()] for model in models}
 
 
 def walk(client, ids):

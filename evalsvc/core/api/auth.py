@@ -5,7 +5,7 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 
-from evalsvc.core.accounts import find_valid_key
+from evalsvc.core.accounts import find_valid_key, note_use
 from evalsvc.core.models import ApiKey, KeyScope, User
 
 
@@ -17,6 +17,7 @@ class KeyAuthentication(BaseAuthentication):
         key = find_valid_key(secret.strip())
         if key is None:
             raise AuthenticationFailed("The API key is unknown or has been revoked.")
+        note_use(key)
         return key.owner, key
 
     def authenticate_header(self, request: Request) -> str:
