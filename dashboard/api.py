@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from rest_framework.viewsets import ViewSet
 
 from dashboard import serializers
-from dashboard.export import CURSOR_HEADER, JSONL, export_queries
+from dashboard.export import CURSOR_HEADER, JSONL, LEFT_OUT_HEADER, NOTE_HEADER, export_queries
 from evalsvc.core.api.auth import owner_of
 from evalsvc.core.api.requests import validated
 from evalsvc.core.api.serializers import PageQuery
@@ -22,9 +22,14 @@ META_FILTERS = OpenApiParameter(
     description=f"Up to {serializers.MAX_META_FILTERS} parameters `meta.KEY=VALUE`, such as `meta.user.id=42`.",
 )
 FILTERS: list[Any] = [serializers.FilterQuery, META_FILTERS]
-NEXT_CURSOR = OpenApiParameter(
-    CURSOR_HEADER, str, OpenApiParameter.HEADER, response=[200], description="Sent if more queries remain."
-)
+EXPORT_HEADERS = [
+    OpenApiParameter(name, kind, OpenApiParameter.HEADER, response=[200], description=description)
+    for name, kind, description in (
+        (CURSOR_HEADER, str, "Sent if more queries remain."),
+        (LEFT_OUT_HEADER, int, "How many matching queries this file passes over."),
+        (NOTE_HEADER, str, "Why, or why the file is empty. Its wording may change."),
+    )
+]
 
 
 @extend_schema(tags=["tracking"])
@@ -45,14 +50,14 @@ class QueryViewSet(ViewSet):
 
     @extend_schema(parameters=[serializers.BucketQuery, *FILTERS], responses=serializers.Stats)
     def stats(self, request: Request, track_uid: str) -> Response:
-        """Volume, errors, latency, tokens and scores by UTC hour or day, oldest first."""
+        """Volume, errors, diagnoses, latency, tokens and scores by UTC hour or day, oldest first."""
         track = selectors.track_of(owner_of(request), track_uid)
         bucket = validated(serializers.BucketQuery, request.query_params)["bucket"]
-        return Response(
-            {"track_uid": track.uid, "buckets": buckets(track, serializers.read_filters(request.query_params), bucket)}
-        )
+        found = buckets(track, serializers.read_filters(request.query_params), bucket)
+        # Clients divide by `count`, which has never been 0.
+        return Response({"track_uid": track.uid, "buckets": [each for each in found if each["count"]]})
 
-    @extend_schema(parameters=[serializers.ExportQuery, *FILTERS, NEXT_CURSOR], responses={(200, JSONL): bytes})
+    @extend_schema(parameters=[serializers.ExportQuery, *FILTERS, *EXPORT_HEADERS], responses={(200, JSONL): bytes})
     def export(self, request: Request, track_uid: str) -> FileResponse:
         """The newest queries that have an answer, as a dataset. If more remain, `Next-Cursor` leads to them."""
         track = selectors.track_of(owner_of(request), track_uid)

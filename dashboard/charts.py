@@ -1,19 +1,23 @@
 """The geometry of the charts, which the templates draw as SVG. Positions are percentages of the plot."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
+from itertools import accumulate
 from typing import Any
 
 from dashboard.templatetags.pages import duration, number
-from dashboard.wording import label
+from dashboard.wording import DIAGNOSES, label
+from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import METRICS
+from tracking.models import QueryStatus
+from tracking.selectors import ANY_QUERY
 
 STEPS = {"hour": timedelta(hours=1), "day": timedelta(days=1)}
 NAMES = {"hour": "%d %b, %H:%M", "day": "%d %b %Y"}
-# As a browser's date and time field holds it.
-FIELD_TIME = "%Y-%m-%dT%H:%M"
+# From the bottom, where shares are easiest to compare.
+STACKED = sorted(DIAGNOSES, key=lambda name: name == Diagnosis.OK)
 # So that a young track's only hour does not fill the whole width.
 MIN_SLOTS = 12
 
@@ -60,6 +64,11 @@ class Slot:
             kind,
         )
 
+    def stack(self, counts: Mapping[str, int], top: float) -> list[Box]:
+        """A box of each kind, one upon the other."""
+        ends = zip(counts.items(), accumulate(counts.values()), strict=True)
+        return [self.box((end - count) / top, end / top, kind) for (kind, count), end in ends if count]
+
 
 @dataclass(frozen=True)
 class Chart:
@@ -70,6 +79,12 @@ class Chart:
     readings: list[tuple[Slot, str]]
     boxes: list[Box] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
+    warning: str = ""
+    # The count of each diagnosis that is drawn.
+    keys: dict[str, int] = field(default_factory=dict)
+    # The filters that a strip's link adds, so that it lists what the strip counts.
+    state: str | None = None
+    status: str | None = None
 
 
 def histogram(counts: Sequence[int]) -> list[Box]:
@@ -84,51 +99,115 @@ def interval_mark(delta: float, interval: Sequence[float], reach: float) -> dict
     return {"low": low, "high": high, "middle": middle}
 
 
-def trends(buckets: list[Bucket], unit: str) -> dict[str, Any]:
+def trends(buckets: list[Bucket], unit: str, since: datetime, until: datetime) -> dict[str, Any]:
+    """`since` and `until` bound what was counted, and may cut the first and last bucket short."""
     step, last = STEPS[unit], buckets[-1]["start"]
     first: datetime = min(buckets[0]["start"], last - (MIN_SLOTS - 1) * step)
     width = 100 / ((last - first) / step + 1)
 
     def slot(bucket: Bucket) -> Slot:
         start = bucket["start"]
-        times = start.strftime(NAMES[unit]), start.strftime(FIELD_TIME), (start + step).strftime(FIELD_TIME)
+        times = start.strftime(NAMES[unit]), _in_link(max(start, since)), _in_link(min(start + step, until))
         return Slot(round((start - first) / step * width, 2), round(width, 2), bucket, *times)
 
     slots = [slot(bucket) for bucket in buckets]
+    scored = [slot for slot in slots if slot.bucket["count"]]
     metrics = [name for name in METRICS if any(name in bucket["metrics"] for bucket in buckets)]
-    charts = [*(_quality(slots, name) for name in metrics), _volume(slots), _latency(slots)]
+    quality = [_diagnoses(scored), *(_quality(scored, name) for name in metrics)] if scored else []
     return {
         "bucket": unit,
-        "charts": charts,
+        "charts": [*quality, _volume(slots), _errors(slots), _latency(slots)],
         "slots": slots,
         "first": first.strftime(NAMES[unit]),
         "last": slots[-1].name,
+        "since": slots[0].since,
+        "until": slots[-1].until,
     }
+
+
+def _in_link(time: datetime) -> str:
+    return time.astimezone(UTC).replace(tzinfo=None).isoformat()
+
+
+def _diagnoses(slots: list[Slot]) -> Chart:
+    """Shares, not counts, so that a quiet hour in which everything fails stands as tall as a busy one."""
+    totals = {name: sum(slot.bucket["diagnoses"][name] for slot in slots) for name in STACKED}
+    count = sum(slot.bucket["count"] for slot in slots)
+    readings, boxes = [], []
+    for slot in slots:
+        counts = {name: slot.bucket["diagnoses"][name] for name in STACKED}
+        readings.append((slot, ", ".join(f"{DIAGNOSES[name].name} {n:,}" for name, n in counts.items() if n)))
+        boxes += slot.stack(counts, top=slot.bucket["count"])
+    legend = f"{number(count - totals[Diagnosis.OK])} of {number(count)} scored queries are not OK"
+    return Chart("Diagnoses", legend, "100%", readings, boxes, keys={name: n for name, n in totals.items() if n})
 
 
 def _quality(slots: list[Slot], metric: str) -> Chart:
     scored = [(slot, slot.bucket["metrics"][metric]) for slot in slots if metric in slot.bucket["metrics"]]
-    mean = sum(each["mean"] * each["count"] for _, each in scored) / sum(each["count"] for _, each in scored)
+    count = sum(each["count"] for _, each in scored)
+    mean = sum(each["mean"] * each["count"] for _, each in scored) / count
+    gaps = [(slot, left_out(slot.bucket, metric)) for slot in slots]
+    missing = sum(gap for _, gap in gaps)
     return Chart(
         label(metric),
-        f"mean {mean:.2f}" + ("" if METRICS[metric].higher_is_better else ", lower is better"),
+        f"mean {mean:.2f} of {number(count)}" + ("" if METRICS[metric].higher_is_better else ", lower is better"),
         "1",
-        [(slot, f"mean {each['mean']:.2f} of {number(each['count'])}") for slot, each in scored],
-        [slot.box(each["ci95"][0], each["ci95"][1], "interval") for slot, each in scored if each["ci95"]],
+        [(slot, _mean_in_words(slot.bucket, metric)) for slot in slots],
+        [slot.box(0, gap / slot.bucket["count"], "left-out") for slot, gap in gaps if gap]
+        + [slot.box(each["ci95"][0], each["ci95"][1], "interval") for slot, each in scored if each["ci95"]],
         [Line([(slot.middle, _y(each["mean"])) for slot, each in scored])],
+        warning=f"{number(missing)} left out with no score" if missing else "",
     )
+
+
+def left_out(bucket: Bucket, metric: str) -> int:
+    """The scored queries that a metric's mean says nothing of, such as refusals and those with nothing retrieved."""
+    return int(bucket["count"] - bucket["metrics"].get(metric, {}).get("count", 0))
+
+
+def _mean_in_words(bucket: Bucket, metric: str) -> str:
+    each, gap = bucket["metrics"].get(metric), left_out(bucket, metric)
+    mean = f"mean {each['mean']:.2f} of {number(each['count'])}" if each else "no score"
+    return f"{mean}, {number(gap)} left out" if gap else mean
 
 
 def _volume(slots: list[Slot]) -> Chart:
-    counts, errors = ([slot.bucket[key] for slot in slots] for key in ("count", "errors"))
-    top = _round_up(max(counts))
+    stacks = [(slot, {"count": slot.bucket["count"], "unscored": slot.bucket["unscored"]["count"]}) for slot in slots]
+    top = _round_up(max(sum(counts.values()) for _, counts in stacks))
+
+    def in_words(count: int, unscored: int) -> str:
+        return f"{count:,} scored" + (f", {unscored:,} sampled out or over budget (grey)" if unscored else "")
+
+    scored, unscored = (sum(counts[key] for _, counts in stacks) for key in ("count", "unscored"))
     return Chart(
         "Queries",
-        f"{number(sum(counts))} scored, {number(sum(errors))} app errors (solid)",
+        in_words(scored, unscored),
         number(top),
-        [(slot, "{count:,} queries, {errors:,} with errors".format_map(slot.bucket)) for slot in slots],
-        [slot.box(0, slot.bucket[key] / top, key) for slot in slots for key in ("count", "errors") if slot.bucket[key]],
+        [(slot, in_words(**counts)) for slot, counts in stacks],
+        [box for slot, counts in stacks for box in slot.stack(counts, top)],
+        state=ANY_QUERY if unscored else None,
     )
+
+
+def _errors(slots: list[Slot]) -> Chart:
+    """An app fails just as much in the queries that the judge is not paid for."""
+    failures = [(slot, whole_count(slot.bucket, "errors")) for slot in slots]
+    top = _round_up(max(errors for _, errors in failures))
+    queries = sum(whole_count(slot.bucket, "count") for slot in slots)
+    return Chart(
+        "App errors",
+        f"{number(sum(errors for _, errors in failures))} of {number(queries)} queries failed",
+        number(top),
+        [(slot, f"{errors:,} of {whole_count(slot.bucket, 'count'):,} failed") for slot, errors in failures if errors],
+        [slot.box(0, errors / top, "errors") for slot, errors in failures if errors],
+        state=ANY_QUERY,
+        status=QueryStatus.ERROR,
+    )
+
+
+def whole_count(bucket: Bucket, key: str) -> int:
+    """A bucket's `count` or `errors`, with those of its unscored queries."""
+    return int(bucket[key] + bucket["unscored"][key])
 
 
 def _latency(slots: list[Slot]) -> Chart:

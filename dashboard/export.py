@@ -1,36 +1,84 @@
 """A track's queries as a dataset."""
 
 import tempfile
+from typing import Any
 
+from django.db.models import QuerySet
 from django.http import FileResponse
 from pydantic_core import to_json
 
 from evalsvc.core import paging
-from oneshot.dataset import MAX_BYTES, MAX_ROWS
+from evalsvc.scoring.samples import COLUMNS
+from oneshot.dataset import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from tracking.models import Trace, Track
 from tracking.selectors import Filters, filtered_traces
 
 CURSOR_HEADER = "Next-Cursor"
+LEFT_OUT_HEADER = "Left-Out"
+NOTE_HEADER = "Export-Note"
 JSONL = "application/x-ndjson"
 
 
 def export_queries(track: Track, filters: Filters, cursor: str | None) -> FileResponse:
-    """Written to disk first, because the header with the cursor has to go out before the rows."""
-    answered = filtered_traces(track, filters).exclude(response=None).defer("sources", "metadata")
+    """Written to disk first, because the headers that describe the rows have to go out before them."""
+    matching = paging.after_cursor(filtered_traces(track, filters), "started_at", cursor)
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    headers, last = {}, None
-    for count, trace in enumerate(paging.after_cursor(answered, "started_at", cursor)[: MAX_ROWS + 1].iterator(50)):
+    headers, last, too_large = {}, None, 0
+    for count, trace in enumerate(matching.exclude(response=None).defer("sources")[: MAX_ROWS + 1].iterator(50)):
         line = _line(trace)
         if last and (count == MAX_ROWS or file.tell() + len(line) > MAX_BYTES):
             headers[CURSOR_HEADER] = paging.cursor_after(last, "started_at")
             break
         file.write(line)
+        too_large += not line
         last = trace
+    unanswered = _unanswered(matching, down_to=last if CURSOR_HEADER in headers else None)
+    headers[LEFT_OUT_HEADER] = str(unanswered + too_large)
+    if unanswered or too_large or not file.tell():
+        headers[NOTE_HEADER] = _note(unanswered, too_large)
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename="queries.jsonl", content_type=JSONL, headers=headers)
 
 
+def preview(track: Track, filters: Filters) -> dict[str, Any]:
+    """What a page says before the download. It reads no further than one file could reach."""
+    newest = filtered_traces(track, filters).order_by("-started_at", "-pk")[:MAX_ROWS]
+    count = newest.count()
+    unanswered = Trace.objects.filter(pk__in=newest.values("pk"), response=None).count()
+    return {"count": count, "unanswered": unanswered, "possible": unanswered < count or count == MAX_ROWS}
+
+
+def _unanswered(matching: QuerySet[Trace], down_to: Trace | None) -> int:
+    """Older ones are left for the next file to count."""
+    if down_to:
+        matching = matching.filter(started_at__gte=down_to.started_at)
+        matching = matching.exclude(started_at=down_to.started_at, pk__lt=down_to.pk)
+    return matching.filter(response=None).count()
+
+
+def _note(unanswered: int, too_large: int) -> str:
+    reasons = {"with no answer to score": unanswered, "too large for any upload": too_large}
+    left_out = " and ".join(f"{count:,} {reason}" for reason, count in reasons.items() if count)
+    return f"Queries left out: {left_out}." if left_out else "No query matches."
+
+
 def _line(trace: Trace) -> bytes:
     """Nothing, for a query that no upload could hold even alone."""
-    line = to_json({**vars(trace.sample), "trace_id": trace.trace_id, "started_at": trace.started_at}) + b"\n"
-    return line if len(line) <= MAX_BYTES else b""
+    row = _row(trace)
+    line = to_json(row) + b"\n"
+    return line if len(line) <= MAX_BYTES and len(row) <= MAX_COLUMNS else b""
+
+
+def _row(trace: Trace) -> dict[str, Any]:
+    row = {column: getattr(trace.sample, column) for column in COLUMNS}
+    if not (trace.retrieved_contexts or trace.nothing_retrieved):
+        # In a dataset, an empty list would say that nothing was retrieved.
+        row["retrieved_contexts"] = None
+    row |= {"trace_id": trace.trace_id, "started_at": trace.started_at}
+    for key, value in trace.metadata.items():
+        column = key
+        # An upload matches its own columns whatever their case and outer spaces.
+        while column in row or column.strip().lower() in COLUMNS:
+            column = f"metadata.{column}"
+        row[column] = value
+    return row

@@ -9,7 +9,8 @@ from evalsvc.core.api import serializers as shared
 from evalsvc.core.api.requests import Finite, Text, validated
 from evalsvc.core.api.serializers import MetricName, NullIfBlank, Shape
 from tracking.models import QueryStatus, TraceState
-from tracking.selectors import Filters
+from tracking.selectors import ANY_QUERY, Filters
+from tracking.serializers import MissingInputs
 from tracking.stats import BUCKETS
 
 META = "meta."
@@ -19,7 +20,11 @@ MAX_META_FILTERS = 10
 class FilterQuery(Shape):
     """Also `meta.KEY=VALUE`, for any key of a query's `metadata`."""
 
-    state = serializers.ChoiceField(TraceState.values, default=TraceState.SCORED.value)
+    state = serializers.ChoiceField(
+        [*TraceState.values, ANY_QUERY],
+        default=TraceState.SCORED.value,
+        help_text="`any_query` is `scored`, `sampled_out` and `over_budget` together.",
+    )
     since = serializers.DateTimeField(required=False, help_text="Started at this time or later.")
     until = serializers.DateTimeField(required=False, help_text="Started before this time.")
     status = serializers.ChoiceField(QueryStatus.values, required=False)
@@ -54,6 +59,7 @@ class QueryRow(Shape):
     started_at = serializers.DateTimeField()
     latency_ms = serializers.FloatField(allow_null=True)
     status = shared.ChoiceOrNull(QueryStatus.values, help_text="Like the latency, null until a query has been found.")
+    error = serializers.CharField(allow_null=True, help_text="What the app's spans say went wrong, if it failed.")
     metrics = serializers.DictField(child=serializers.FloatField(allow_null=True))
     null_reasons = shared.NullReasons()
     diagnosis = shared.ChoiceOrNull(shared.DIAGNOSES)
@@ -78,6 +84,10 @@ class Source(Shape):
 
 class QueryDetail(QueryRow, shared.ScoredSample):  # type: ignore[misc]
     track_uid = serializers.UUIDField(source="track.uid")
+    nothing_retrieved = serializers.BooleanField(
+        source="sample.nothing_retrieved", help_text="Whether the app searched and found no document."
+    )
+    missing_inputs = MissingInputs("Each input that the query lacks, with the track's metrics that need it.")
     model = NullIfBlank()
     tokens = Tokens(allow_null=True)
     judge = shared.Judge()
@@ -100,10 +110,17 @@ class MetricMean(Shape):
     ci95 = shared.Interval()
 
 
+class Unscored(Shape):
+    count = serializers.IntegerField()
+    errors = serializers.IntegerField()  # type: ignore[assignment]
+
+
 class Bucket(Shape):
     start = serializers.DateTimeField()
     count = serializers.IntegerField()
     errors = serializers.IntegerField()  # type: ignore[assignment]
+    diagnoses = serializers.DictField(child=serializers.IntegerField(), help_text="The count of each diagnosis.")
+    unscored = Unscored(help_text="Queries sampled out or over budget, which the other figures leave out.")
     latency_ms = Latency()
     tokens = Tokens(help_text="Those of the app's own model.")
     metrics = serializers.DictField(child=MetricMean())

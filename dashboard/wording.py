@@ -5,6 +5,7 @@ from typing import NamedTuple
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.samples import NullReason
 from tracking.models import TraceState
+from tracking.selectors import ANY_QUERY
 
 
 class Meaning(NamedTuple):
@@ -48,5 +49,32 @@ STATES: dict[str, str] = {
 }
 
 
+# A query's filter can name several states at once.
+LISTED_STATES = STATES | {ANY_QUERY: "Any query, scored or not"}
+
+# What an input is called, and how an app sends it.
+INPUTS = {
+    "response": ("an answer", "Turn on the instrumentor's capture of content, or set evalsvc.response."),
+    "retrieved_contexts": ("contexts", "Record the retriever's documents, or set evalsvc.retrieved_contexts."),
+    "reference": ("a reference", "Set evalsvc.reference on a span, or give record_query a reference."),
+}
+
+
 def label(name: str) -> str:
     return name.replace("_", " ").capitalize()
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def missing_inputs(missing: dict[str, list[str]]) -> list[dict[str, str]]:
+    return [
+        {
+            "column": column,
+            "name": INPUTS[column][0],
+            "advice": INPUTS[column][1],
+            "metrics": ", ".join(label(metric).lower() for metric in metrics),
+        }
+        for column, metrics in missing.items()
+    ]

@@ -4,7 +4,7 @@ from django.http import HttpRequest
 
 from evalsvc.core.admin import USAGE_FIELDS, ReadOnlyAdmin
 from tracking import deletion, services
-from tracking.health import health_of
+from tracking.health import explain_waiting, health_of
 from tracking.models import Trace, Track
 
 
@@ -25,22 +25,36 @@ class TrackAdmin(ReadOnlyAdmin):
 
 @admin.register(Trace)
 class TraceAdmin(ReadOnlyAdmin):
-    list_display = ["trace_id", "track", "state", "reason", "span_count", "attempts", "received_at", "due_at"]
+    list_display = ["trace_id", "track", "state", "why", "span_count", "attempts", "received_at", "due_at"]
     list_filter = ["state", "track"]
     list_select_related = ["track"]
     search_fields = ["trace_id__exact"]
     actions = ["retry"]
     show_full_result_count = False
     fieldsets = [
-        (None, {"fields": ["trace_id", "track", "state", "reason", "span_count", "received_at", "due_at"]}),
-        ("Query", {"fields": ["user_input", "response", "status", "model", "metadata", "sources"]}),
+        (None, {"fields": ["trace_id", "track", "state", "why", "span_count", "received_at", "due_at"]}),
+        ("Query", {"fields": ["user_input", "response", "status", "error", "model", "metadata", "sources"]}),
         ("Scores", {"fields": ["judge", "scores", "null_reasons", "diagnosis"]}),
         ("Usage", {"fields": USAGE_FIELDS}),
     ]
+
+    @admin.display(description="reason")
+    def why(self, trace: Trace) -> str:
+        explain_waiting(trace.track, [trace])
+        return trace.reason
 
     def has_delete_permission(self, request: HttpRequest, obj: Trace | None = None) -> bool:
         return False
 
     @admin.action(description="Score the selected traces again", permissions=["operate"])
     def retry(self, request: HttpRequest, traces: QuerySet[Trace]) -> None:
-        messages.success(request, f"Traces retried: {services.retry_traces(traces)}.")
+        # Counted first, since a retried trace is due too, and may no longer pass the list's filter.
+        passed_over = {
+            "Already in line, so not retried": traces.filter(due_at__isnull=False).count(),
+            "Too old to retry, as their spans are gone": traces.filter(due_at=None, spans_dropped=True).count(),
+        }
+        if retried := services.retry_traces(traces):
+            messages.success(request, f"Traces retried: {retried:,}.")
+        for reason, count in passed_over.items():
+            if count:
+                messages.warning(request, f"{reason}: {count:,}.")

@@ -9,6 +9,7 @@ from evalsvc.core.api.requests import validated
 from evalsvc.core.api.serializers import Message
 from tracking import deletion, selectors, serializers, services
 from tracking.health import health_of
+from tracking.inputs import missing_from_track
 
 
 @extend_schema(tags=["tracking"])
@@ -34,7 +35,8 @@ class TrackViewSet(ViewSet):
     def retrieve(self, request: Request, track_uid: str) -> Response:
         """Show a track, with the number of its traces in each state and why any are waiting."""
         track = selectors.track_of(owner_of(request), track_uid)
-        return Response(serializers.TrackDetail({**vars(track), "health": health_of(track)}).data)
+        detail = {**vars(track), "health": health_of(track), "missing_inputs": missing_from_track(track)}
+        return Response(serializers.TrackDetail(detail).data)
 
     @extend_schema(request=serializers.TrackChange, responses=serializers.Track)
     def partial_update(self, request: Request, track_uid: str) -> Response:

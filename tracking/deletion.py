@@ -1,7 +1,7 @@
 """Removes tracks that were deleted, and traces and raw spans that have grown old. All of it runs in short batches."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
 from django.dispatch import receiver
@@ -41,13 +41,23 @@ def apply_retention() -> None:
     now = timezone.now()
     for track in Track.objects.exclude(retention_days=None):
         cutoff = now - timedelta(days=track.retention_days or 0)
-        # Naming every state lets the database use the index that lists queries.
-        traces = track.traces.filter(state__in=TraceState.values)
-        _delete_traces(track, traces.filter(started_at__lt=cutoff))
-        # A sender's clock must not keep a trace for ever.
-        _delete_traces(track, traces.filter(started_at__gt=now, received_at__lt=cutoff))
+        for traces in _older_than(track, cutoff):
+            _delete_traces(track, traces)
         # Alerts quote queries.
         delete_in_batches(Delivery.objects.filter(rule__track=track, created_at__lt=cutoff))
+
+
+def count_expiring(track: Track, retention_days: int) -> int:
+    """The traces that this retention would remove at once."""
+    return sum(traces.count() for traces in _older_than(track, timezone.now() - timedelta(days=retention_days)))
+
+
+def _older_than(track: Track, cutoff: datetime) -> Iterator[QuerySet[Trace]]:
+    # Naming every state lets the database use the index that lists queries.
+    traces = track.traces.filter(state__in=TraceState.values)
+    yield traces.filter(started_at__lt=cutoff)
+    # A sender's clock must not keep a trace for ever.
+    yield traces.filter(started_at__gt=timezone.now(), received_at__lt=cutoff)
 
 
 def drop_old_spans() -> None:
@@ -69,7 +79,7 @@ def _delete_traces(track: Track, traces: QuerySet[Trace]) -> None:
     for batch in _batches(traces):
         with writing():
             locked = lock(batch)
-            stats.update_hours(track.pk, removed=stats.counted_hours(Trace.objects.filter(pk__in=locked)))
+            stats.uncount(track.pk, locked)
             StoredCell.objects.filter(collection=track.uid, item__in=locked).delete()
             Trace.objects.filter(pk__in=locked).only("pk").delete()
 

@@ -14,7 +14,8 @@ from evalsvc.core.api.errors import Unavailable
 from evalsvc.core.bulk import insert_many
 from evalsvc.core.db import writing
 from evalsvc.core.work.wakeups import wake
-from tracking.models import QUEUE, SpanChunk, Trace, TraceState, Track
+from tracking import stats
+from tracking.models import QUEUE, UNSCORED_STATES, SpanChunk, Trace, TraceState, Track
 from tracking.otlp.chunks import SPAN_ID_BYTES, Arrival, Export, pack
 
 MAX_TRACE_SPANS = 10_000
@@ -39,6 +40,7 @@ def ingest(track: Track, export: Export) -> Counter[str]:
         if len(known) < len(export.traces):
             _check_backlog(track)
         stored_ids = _stored_span_ids(known.values()) if known else {}
+        unscored = {trace.pk for trace in known.values() if trace.state in UNSCORED_STATES}
         grown = []
         for trace_id, arrivals in export.traces.items():
             trace = known.get(trace_id) or _new_trace(track, trace_id, arrivals, now)
@@ -52,6 +54,7 @@ def ingest(track: Track, export: Export) -> Counter[str]:
             rejected[TRACE_TOO_LARGE] += len(fresh) - len(admitted)
             if admitted:
                 grown.append((trace, admitted))
+        stats.uncount(track.pk, [trace.pk for trace, _ in grown if trace.pk in unscored])
         _save(grown)
     return +rejected
 

@@ -16,6 +16,11 @@ class TraceState(models.TextChoices):
     FAILED = "failed"
 
 
+# Queries that were read but not given to the judge.
+UNSCORED_STATES = (TraceState.SAMPLED_OUT, TraceState.OVER_BUDGET)
+QUERY_STATES = (TraceState.SCORED, *UNSCORED_STATES)
+
+
 class QueryStatus(models.TextChoices):
     OK = "ok"
     ERROR = "error"
@@ -57,12 +62,13 @@ class TrackDay(Metered):
 
 
 class TrackHour(models.Model):
-    """The `Totals` of the scored queries that started in one hour."""
+    """The `Totals` of the queries that started in one hour."""
 
     track = models.ForeignKey(Track, models.CASCADE, related_name="hours", db_index=False)
     hour = models.DateTimeField()
     sums = models.BinaryField()
     latencies = models.BinaryField()
+    tallies = models.JSONField(default=dict)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["track", "hour"], name="one_total_per_hour")]
@@ -89,12 +95,16 @@ class Trace(Leased, Metered, ScoredSample):
     started_at = models.DateTimeField()
     latency_ms = models.FloatField(null=True)
     status = models.CharField(max_length=8, choices=QueryStatus, blank=True)
+    error = models.TextField(null=True, help_text="What the app said when it failed.")  # noqa: DJ001 (cheap to add)
     model = models.TextField(blank=True)
     tokens = models.JSONField(null=True)
     sources = models.JSONField(default=dict)
     judge = models.JSONField(null=True)
     judge_id = models.CharField(max_length=40, blank=True)
     sample_digest = models.CharField(max_length=40, blank=True)
+
+    # Attached by the selector of one query.
+    missing_inputs: dict[str, list[str]]
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["track", "trace_id"], name="one_trace_per_id")]

@@ -13,8 +13,12 @@ from evalsvc.core import paging
 from evalsvc.core.models import User
 from evalsvc.core.selectors import MetadataValue, evidence_of, mentioning, one_or_404, score_of
 from tracking.health import explain_waiting
-from tracking.models import Trace, TraceState, Track, TrackHour
+from tracking.inputs import missing_from_query
+from tracking.models import QUERY_STATES, Trace, TraceState, Track, TrackHour
 from tracking.totals import Totals
+
+# As a filter's state: every trace that holds a query, scored or not.
+ANY_QUERY = "any_query"
 
 
 def tracks_of(owner: User) -> QuerySet[Track]:
@@ -28,7 +32,7 @@ def track_of(owner: User, uid: str) -> Track:
 def totals_by_track(tracks: list[Track], since: datetime) -> defaultdict[int, Totals]:
     totals: defaultdict[int, Totals] = defaultdict(Totals)
     for hour in TrackHour.objects.filter(track__in=tracks, hour__range=(since, timezone.now())):
-        totals[hour.track_id] += Totals.from_bytes(hour.sums, hour.latencies)
+        totals[hour.track_id] += Totals.from_stored(hour.sums, hour.latencies, hour.tallies)
     return totals
 
 
@@ -48,7 +52,7 @@ class Filters:
 
 def filtered_traces(track: Track, filters: Filters) -> QuerySet[Trace]:
     lookups = {
-        "state": filters.state,
+        "state__in": QUERY_STATES if filters.state == ANY_QUERY else [filters.state],
         "started_at__gte": filters.since,
         "started_at__lt": filters.until,
         "status": filters.status,
@@ -83,4 +87,5 @@ def query_of(track: Track, trace_id: str) -> Trace:
     # Cells outlive a change of the track's metrics, and are saved before the query that they belong to.
     evidence = evidence_of(track.uid, [trace.pk])[trace.pk]
     trace.evidence = {metric: evidence[metric] for metric in trace.metrics if metric in evidence}
+    trace.missing_inputs = missing_from_query(track, trace)
     return trace

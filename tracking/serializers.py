@@ -63,8 +63,14 @@ class TrackPage(shared.Paged):
     tracks = Track(many=True, source="items")
 
 
+class MissingInputs(serializers.DictField):
+    def __init__(self, meaning: str) -> None:
+        super().__init__(child=serializers.ListField(child=shared.MetricName()), help_text=meaning)
+
+
 class TrackDetail(Track):
     traces = serializers.DictField(source="health.traces", child=serializers.IntegerField(), help_text="By state.")
     oldest_waiting_at = serializers.DateTimeField(source="health.oldest_waiting_at", allow_null=True)
     waiting_reason = shared.NullIfBlank(source="health.waiting_reason")
     usage_today = shared.Usage(source="health.usage_today")
+    missing_inputs = MissingInputs("Each input that no recent query has, with those of `metrics` that need it.")

@@ -8,7 +8,8 @@ from django.utils import timezone
 from evalsvc.core.db import lock, writing
 from evalsvc.core.models import User
 from evalsvc.core.work.wakeups import wake
-from tracking.models import QUEUE, Trace, TraceState, Track
+from tracking import stats
+from tracking.models import QUEUE, UNSCORED_STATES, Trace, TraceState, Track
 
 RETRIED_AT_ONCE = 500
 
@@ -36,6 +37,9 @@ def _retry(pks: list[int]) -> int:
     settled = Trace.objects.filter(pk__in=pks, due_at=None, spans_dropped=False)
     with writing():
         chosen = Trace.objects.filter(pk__in=lock(settled))
+        unscored = chosen.filter(state__in=UNSCORED_STATES)
+        for track_id in sorted(set(unscored.values_list("track", flat=True))):
+            stats.uncount(track_id, list(unscored.filter(track=track_id).values_list("pk", flat=True)))
         chosen.exclude(state=TraceState.SCORED).update(state=TraceState.WAITING, reason="", received_at=timezone.now())
         wake(QUEUE)
         return chosen.update(due_at=timezone.now())

@@ -1,12 +1,15 @@
 """Sums over queries. They can be added and subtracted, so hours can be kept up to date and merged into days."""
 
 import math
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.summary import score_interval
 
@@ -14,8 +17,10 @@ from evalsvc.scoring.summary import score_interval
 BIN_RATIO = 1.02
 
 # What `Totals.of` reads from a trace.
-FIELDS = ("status", "latency_ms", "tokens", "scores")
+FIELDS = ("status", "latency_ms", "tokens", "scores", "diagnosis")
 TOKEN_KINDS = ("prompt", "completion", "total")
+DIAGNOSES = [diagnosis.value for diagnosis in Diagnosis]
+UNSCORED, UNSCORED_ERRORS = "unscored", "unscored_errors"
 
 Table = NDArray[np.float64]
 
@@ -27,11 +32,15 @@ class Totals:
     sums: Table = field(default_factory=lambda: np.zeros((2 + len(METRICS), 3)))
     # A row for each bin in use: its number, its count and the sum of its latencies.
     latencies: Table = field(default_factory=lambda: np.zeros((0, 3)))
+    # Counts by name: of each diagnosis, and of the unscored queries, which are in no other figure.
+    tallies: dict[str, int] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, queries: list[dict[str, Any]]) -> "Totals":
-        totals = cls()
-        totals.sums[0] = len(queries), sum(query["status"] == "error" for query in queries), 0
+    def of(cls, queries: list[dict[str, Any]], unscored: Sequence[dict[str, Any]] = ()) -> "Totals":
+        tallies = Counter(query["diagnosis"] for query in queries if query["diagnosis"])
+        tallies.update({UNSCORED: len(unscored), UNSCORED_ERRORS: _errors(unscored)})
+        totals = cls(tallies=+tallies)
+        totals.sums[0] = len(queries), _errors(queries), 0
         counts = [query["tokens"] for query in queries if query["tokens"]]
         totals.sums[1] = [sum(tokens[kind] or 0 for tokens in counts) for kind in TOKEN_KINDS]
         for row, metric in enumerate(METRICS, start=2):
@@ -43,27 +52,34 @@ class Totals:
         return totals
 
     def __add__(self, other: "Totals") -> "Totals":
-        return Totals(self.sums + other.sums, _merged(np.concatenate([self.latencies, other.latencies])))
+        tallies = self.tallies | {name: self.tallies.get(name, 0) + count for name, count in other.tallies.items()}
+        return Totals(self.sums + other.sums, _merged(np.concatenate([self.latencies, other.latencies])), tallies)
 
     def __neg__(self) -> "Totals":
-        return Totals(-self.sums, self.latencies * [1, -1, -1])
+        return Totals(-self.sums, self.latencies * [1, -1, -1], {name: -count for name, count in self.tallies.items()})
 
     @property
     def count(self) -> int:
         return int(self.sums[0, 0])
 
-    def to_bytes(self) -> tuple[bytes, bytes]:
-        return self.sums.astype("<f8").tobytes(), self.latencies.astype("<f8").tobytes()
+    @property
+    def unscored(self) -> int:
+        return self.tallies.get(UNSCORED, 0)
+
+    def to_stored(self) -> tuple[bytes, bytes, dict[str, int]]:
+        return self.sums.astype("<f8").tobytes(), self.latencies.astype("<f8").tobytes(), self.tallies
 
     @classmethod
-    def from_bytes(cls, sums: bytes | memoryview, latencies: bytes | memoryview) -> "Totals":
-        return cls(np.frombuffer(sums, "<f8").reshape(-1, 3), np.frombuffer(latencies, "<f8").reshape(-1, 3))
+    def from_stored(cls, sums: bytes | memoryview, latencies: bytes | memoryview, tallies: dict[str, int]) -> "Totals":
+        return cls(np.frombuffer(sums, "<f8").reshape(-1, 3), np.frombuffer(latencies, "<f8").reshape(-1, 3), tallies)
 
     def report(self) -> dict[str, Any]:
         (count, errors, _), tokens, *metrics = self.sums.tolist()
         return {
             "count": int(count),
             "errors": int(errors),
+            "diagnoses": {name: self.tallies.get(name, 0) for name in DIAGNOSES},
+            "unscored": {"count": self.unscored, "errors": self.tallies.get(UNSCORED_ERRORS, 0)},
             "latency_ms": {"p50": self._latency(0.5), "p95": self._latency(0.95)},
             "tokens": dict(zip(TOKEN_KINDS, map(int, tokens), strict=True)),
             "metrics": {name: _mean(*sums) for name, sums in zip(METRICS, metrics, strict=True) if sums[0]},
@@ -77,6 +93,10 @@ class Totals:
         rank = quantile * (ends[-1] - 1)
         low, high = (sums / counts)[np.searchsorted(ends, [math.floor(rank), math.ceil(rank)], side="right")]
         return round(float(low + (high - low) * (rank % 1)), 1)
+
+
+def _errors(queries: Sequence[dict[str, Any]]) -> int:
+    return sum(query["status"] == "error" for query in queries)
 
 
 def _merged(latencies: Table) -> Table:

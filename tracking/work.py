@@ -16,6 +16,7 @@ from evalsvc.core.work.batch import Batch
 from evalsvc.core.work.leases import FINISHED, MAX_ATTEMPTS, Lease, claim, claimable
 from evalsvc.core.work.presence import this_worker
 from evalsvc.scoring.config import sample_digest
+from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.errors import JudgeUnavailableError
 from evalsvc.scoring.planner import plan
 from evalsvc.scoring.samples import Assignment, Usage
@@ -37,7 +38,7 @@ JUDGE_PAUSE = timedelta(seconds=5)
 OUTCOME_FIELDS = [
     *("state", "reason", "judge", "judge_id", "sample_digest", "scores", "null_reasons", "diagnosis"),
     *("user_input", "response", "retrieved_contexts", "nothing_retrieved", "reference", "metadata", "sources"),
-    *("started_at", "latency_ms", "status", "model", "tokens"),
+    *("started_at", "latency_ms", "status", "error", "model", "tokens"),
 ]
 
 
@@ -105,6 +106,9 @@ def score_traces(track: Track, lease: Lease[Trace]) -> None:
         return
     for trace in queries:
         trace.set_cells(assignments[trace.pk].cells)
+        if trace.status == QueryStatus.ERROR:
+            # The scores of a query that broke off neither clear the app nor name the fault.
+            trace.diagnosis = Diagnosis.UNKNOWN
         trace.judge, trace.judge_id = settings.JUDGE.description, settings.JUDGE.identity
     _settle(lease, queries)
     if track.judge_problem:
@@ -135,6 +139,7 @@ def _record(trace: Trace, query: Query) -> None:
     trace.started_at = span_time(query.start_ns) or trace.started_at
     trace.latency_ms = query.latency_ms
     trace.status = QueryStatus.ERROR if query.failed else QueryStatus.OK
+    trace.error = query.error
     trace.model = query.model or ""
     trace.tokens = query.tokens
 

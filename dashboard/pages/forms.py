@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from rest_framework.serializers import Serializer
 
-from dashboard.wording import DIAGNOSES, STATES, label
+from dashboard.wording import DIAGNOSES, LISTED_STATES, label
 from evalsvc.core.models import KeyScope
 from evalsvc.scoring.metrics import METRICS
 from tracking.models import QueryStatus
@@ -90,7 +90,15 @@ class TrackSettings(TrackName):
     retention_days = forms.IntegerField(
         label="Days to keep traces", required=False, help_text="Older ones are deleted for good. Empty keeps all."
     )
-    metrics = metric_boxes("With none ticked, all that a query allows are scored.")
+    metrics = forms.MultipleChoiceField(
+        choices=[
+            (name, label(name) + (" (needs a reference)" if "reference" in metric.inputs else ""))
+            for name, metric in METRICS.items()
+        ],
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text="With none ticked, all that a query allows are scored.",
+    )
 
     def clean_metrics(self) -> list[str] | None:
         return self.cleaned_data["metrics"] or None
@@ -104,7 +112,7 @@ class QueryFilters(Form):
     metric = forms.ChoiceField(choices=ANY + metric_choices(), required=False)
     below = forms.FloatField(required=False)
     above = forms.FloatField(required=False)
-    state = forms.ChoiceField(choices=STATES.items(), required=False)
+    state = forms.ChoiceField(choices=LISTED_STATES.items(), required=False)
     status = forms.ChoiceField(choices=ANY + QueryStatus.choices, required=False)
     since = forms.DateTimeField(label="From (UTC)", required=False, widget=TIME_INPUT)
     until = forms.DateTimeField(label="Until (UTC)", required=False, widget=TIME_INPUT)

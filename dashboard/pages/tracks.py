@@ -1,5 +1,6 @@
 """Tracks and their queries."""
 
+import math
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import timedelta
@@ -17,18 +18,20 @@ from rest_framework.exceptions import ValidationError
 
 from dashboard import charts
 from dashboard.explanation import explain
-from dashboard.export import export_queries
+from dashboard.export import NOTE_HEADER, export_queries, preview
 from dashboard.pages import forms
-from dashboard.pages.base import PAGE_SIZE, PageRequest, confirm, is_poll, page
+from dashboard.pages.base import PAGE_SIZE, PageRequest, confirm, is_confirmed, is_poll, page
 from dashboard.serializers import read_filters
-from dashboard.wording import STATES
+from dashboard.wording import LISTED_STATES, STATES, counted, missing_inputs
 from evalsvc.core import paging
 from evalsvc.core.api.error_replies import as_api_error
+from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import METRICS, lead_metric
 from tracking import deletion, selectors, services, spending, stats
 from tracking.alerts.selectors import open_alerts
 from tracking.health import Health, health_by_track, health_of
-from tracking.models import TraceState, Track, TrackHour
+from tracking.inputs import missing_from_track
+from tracking.models import QueryStatus, TraceState, Track, TrackHour
 from tracking.selectors import Filters
 
 CHARTED = timedelta(days=30)
@@ -50,7 +53,17 @@ def _standing(track: Track, health: Health) -> dict[str, Any]:
 
 def _last_day(track: Track, totals: dict[str, Any]) -> dict[str, Any]:
     metric = _lead_metric(track, totals["metrics"])
-    return {"count": totals["count"], "metric": metric, "scores": totals["metrics"].get(metric)}
+    faults = {name: count for name, count in totals["diagnoses"].items() if name != Diagnosis.OK and count}
+    return {
+        "count": totals["count"],
+        "unscored": totals["unscored"]["count"],
+        "errors": charts.whole_count(totals, "errors"),
+        "not_ok": sum(faults.values()),
+        "commonest_fault": max(faults, key=faults.__getitem__, default=None),
+        "metric": metric,
+        "scores": totals["metrics"].get(metric),
+        "left_out": charts.left_out(totals, metric),
+    }
 
 
 def _lead_metric(track: Track, scored: Collection[str]) -> str:
@@ -76,6 +89,7 @@ def track(request: PageRequest, track_uid: str) -> HttpResponse:
     if is_poll(request):
         return HttpResponseClientRefresh() if started else render(request, "dashboard/parts/states.html", context)
     context["alerts"] = open_alerts([track])
+    context["missing"] = missing_inputs(missing_from_track(track))
     try:
         filters = _filters(request)
     except ValidationError as error:
@@ -100,6 +114,8 @@ def _queries(track: Track, filters: Filters, cursor: str | None) -> dict[str, An
         # In a template, `meta.items` would find a key named "items" before the method.
         "meta_filters": list(filters.meta.items()),
         "page": listed,
+        "state_name": LISTED_STATES[filters.state],
+        "export": preview(track, filters) if listed.items else None,
         "shown": filters.metric or _lead_metric(track, {name for trace in listed.items for name in trace.scores}),
         "trends": _trends(track, filters) if filters.state == TraceState.SCORED else None,
     }
@@ -112,11 +128,12 @@ def _trends(track: Track, filters: Filters) -> dict[str, Any] | None:
     found = hours.aggregate(past=Max("hour", filter=Q(hour__lte=timezone.now())), first=Min("hour"))
     if (newest := found["past"] or found["first"]) is None:
         return None
-    filters = replace(filters, since=filters.since or newest - CHARTED, until=filters.until or newest + CLOCK_SKEW)
+    since, until = filters.since or newest - CHARTED, filters.until or newest + CLOCK_SKEW
+    filters = replace(filters, since=since, until=until)
     ends = _hours_within(track, filters).aggregate(first=Min("hour", default=newest), last=Max("hour", default=newest))
     bucket = "hour" if ends["last"] - ends["first"] <= CHARTED_BY_HOUR else "day"
     buckets = stats.buckets(track, filters, bucket)
-    return charts.trends(buckets, bucket) if buckets else None
+    return charts.trends(buckets, bucket, since, until) if buckets else None
 
 
 def _hours_within(track: Track, filters: Filters) -> QuerySet[TrackHour]:
@@ -129,12 +146,22 @@ def _hours_within(track: Track, filters: Filters) -> QuerySet[TrackHour]:
 @page("GET")
 def query(request: PageRequest, track_uid: str, trace_id: str) -> HttpResponse:
     track = selectors.track_of(request.user, track_uid)
-    return render(request, "dashboard/query.html", {"track": track, **explain(selectors.query_of(track, trace_id))})
+    trace = selectors.query_of(track, trace_id)
+    context = {
+        "track": track,
+        "failed": trace.status == QueryStatus.ERROR,
+        "missing": missing_inputs(trace.missing_inputs),
+    }
+    return render(request, "dashboard/query.html", context | explain(trace))
 
 
 @page("GET")
 def export(request: PageRequest, track_uid: str) -> HttpResponseBase:
-    return export_queries(selectors.track_of(request.user, track_uid), _filters(request), request.GET.get("cursor"))
+    file = export_queries(selectors.track_of(request.user, track_uid), _filters(request), request.GET.get("cursor"))
+    if int(file["Content-Length"]):
+        return file
+    file.file_to_stream.close()  # type: ignore[union-attr]
+    raise ValidationError(f"There is nothing to export. {file[NOTE_HEADER]}")
 
 
 @page("GET", "POST")
@@ -142,10 +169,33 @@ def settings(request: PageRequest, track_uid: str) -> HttpResponse:
     track = selectors.track_of(request.user, track_uid)
     form = forms.TrackSettings(request.POST or None, initial=model_to_dict(track))
     if form.is_valid():
+        days = form.cleaned_data["retention_days"]
+        if _shortens_retention(track, days) and not is_confirmed(request):
+            return _confirm_retention(request, track, days)
         services.update_track(track, **form.cleaned_data)
         messages.success(request, "The settings were saved.")
         return redirect("track", track.uid)
-    return render(request, "dashboard/track_settings.html", {"track": track, "form": form})
+    context = {"track": track, "form": form, "missing": missing_inputs(missing_from_track(track))}
+    return render(request, "dashboard/track_settings.html", context)
+
+
+def _shortens_retention(track: Track, days: int | None) -> bool:
+    """An empty track has nothing to lose."""
+    return days is not None and days < (track.retention_days or math.inf) and track.traces.exists()
+
+
+def _confirm_retention(request: PageRequest, track: Track, days: int) -> HttpResponse:
+    expiring, period = deletion.count_expiring(track, days), counted(days, "day")
+    return confirm(
+        request,
+        question=f"Keep traces for only {period}?",
+        consequences=[
+            f"{counted(expiring, 'trace')} of “{track.name}” will be deleted now, with any scores.",
+            f"Every other one will go when it is {period} old. This cannot be undone.",
+        ],
+        action="Shorten and save",
+        back=reverse("track-settings", args=[track.uid]),
+    )
 
 
 @page("POST")
@@ -158,12 +208,14 @@ def switch(request: PageRequest, track_uid: str) -> HttpResponse:
 def delete(request: PageRequest, track_uid: str) -> HttpResponse:
     track = selectors.track_of(request.user, track_uid)
     if request.method != "POST":
+        traces = health_of(track).traces
         return confirm(
             request,
             question="Delete this track?",
             consequences=[
-                f"“{track.name}” will be removed with its traces, scores and alert rules.",
-                "This cannot be undone.",
+                f"“{track.name}” will be removed with its {counted(sum(traces.values()), 'trace')} "
+                f"({traces[TraceState.SCORED]:,} scored) and {counted(track.alert_rules.count(), 'alert rule')}.",
+                "Traces that the app still sends to it will be refused. This cannot be undone.",
             ],
             action="Delete the track",
             back=reverse("track", args=[track.uid]),

@@ -14,6 +14,7 @@ from evalsvc_sdk.tracing import current_tracer
 
 # Where the documents and messages of LangChain, Haystack and LlamaIndex keep their text.
 TEXT_FIELDS = ("page_content", "content", "text")
+CONTEXTS = "evalsvc.retrieved_contexts"
 
 
 class QueryRecorder:
@@ -33,16 +34,20 @@ class QueryRecorder:
 
     @warn_on_error("record the contexts")
     def set_contexts(self, contexts: Iterable[object] | None) -> None:
-        """The passages that the model was given, best first."""
+        """The passages that the model was given, best first. An empty list says that nothing was retrieved."""
         if contexts is None:
             return
         is_single = isinstance(contexts, Mapping) or _find_text(contexts) is not None
-        texts = []
-        for context in [contexts] if is_single else contexts:
+        given, texts = [contexts] if is_single else list(contexts), []
+        for context in given:
             with warn_on_error("record a context"):
                 texts.append(_text(context))
-        # One array, since a span keeps only so many attributes.
-        self._fields["evalsvc.retrieved_contexts"] = texts
+        if given and not texts:
+            # Documents were found, though none could be read, and an empty list would deny that.
+            self._fields.pop(CONTEXTS, None)
+        else:
+            # One array, since a span keeps only so many attributes.
+            self._fields[CONTEXTS] = texts
 
     @warn_on_error("record the response")
     def set_response(self, response: object) -> None:

@@ -23,6 +23,8 @@ class TrackDetail(Track):
     oldest_waiting_at: str | None
     waiting_reason: str | None
     usage_today: Usage
+    # Each input that no recent query has, with those of `metrics` that need it.
+    missing_inputs: dict[str, list[str]]
 
 
 class Tokens(TypedDict):
@@ -50,6 +52,8 @@ class Query(TypedDict):
     # These two are None until a query has been found in the trace.
     latency_ms: float | None
     status: Literal["ok", "error"] | None
+    # What the app's spans say went wrong, if it failed.
+    error: str | None
     metrics: dict[str, float | None]
     null_reasons: dict[str, str]
     diagnosis: str | None
@@ -58,7 +62,9 @@ class Query(TypedDict):
 class QueryDetail(Query):
     track_uid: str
     retrieved_contexts: list[str]
+    nothing_retrieved: bool
     reference: str | None
+    missing_inputs: dict[str, list[str]]
     model: str | None
     tokens: Tokens | None
     metadata: dict[str, str]
@@ -78,6 +84,9 @@ class Bucket(TypedDict):
     start: str
     count: int
     errors: int
+    diagnoses: dict[str, int]
+    # Queries sampled out or over budget, which the other figures leave out.
+    unscored: dict[Literal["count", "errors"], int]
     latency_ms: dict[Literal["p50", "p95"], float | None]
     tokens: Tokens
     metrics: dict[str, MetricMean]

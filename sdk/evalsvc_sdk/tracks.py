@@ -6,6 +6,7 @@ from typing import IO, Any, Literal, TypedDict, Unpack, cast
 from urllib.parse import quote
 
 from evalsvc_sdk._http import Http, given
+from evalsvc_sdk._safety import logger
 from evalsvc_sdk.track_replies import Bucket, Query, QueryDetail, TraceState, Track, TrackDetail
 
 TRACKS = "/tracks"
@@ -32,7 +33,7 @@ class Filters(TypedDict, total=False):
     below: float | None
     above: float | None
     metadata: Mapping[str, str] | None
-    state: TraceState | None
+    state: TraceState | Literal["any_query"] | None
 
 
 class Tracks:
@@ -77,8 +78,13 @@ class Tracks:
     def export(
         self, track_uid: str, file: IO[bytes], *, cursor: str | None = None, **filters: Unpack[Filters]
     ) -> str | None:
-        """Write the newest queries, as many as one job takes, as JSONL. Returns the cursor of the rest, if any."""
+        """Write the newest queries, as many as one job takes, as JSONL. Returns the cursor of the rest, if any.
+
+        A warning is logged if queries are left out, as for having no answer, or if none matches.
+        """
         headers = self._http.stream(f"{_path(track_uid)}/export", file, cursor=cursor, **_parameters(filters))
+        if note := headers.get("Export-Note"):
+            logger.warning("evalsvc export: %s", note)
         return cast(str | None, headers.get("Next-Cursor"))
 
     def query(self, track_uid: str, trace_id: str) -> QueryDetail:

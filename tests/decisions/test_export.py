@@ -20,7 +20,7 @@ def test_an_export_uploads_and_scores_unchanged(track):
     answered = [
         rag_trace(row=odd),
         rag_trace({"evalsvc.reference": "Refunds take 30 days."}),
-        rag_trace(row=RowFactory(retrieved_contexts=[])),
+        rag_trace()[::2],
     ]
     track.score(*answered, unanswered)
     assert track.counts() == {"scored": 4}
@@ -59,3 +59,38 @@ def test_a_query_too_large_for_any_upload_is_left_out(track, monkeypatch):
     track.score(small, rag_trace(row=RowFactory(response="Long. " * 200)))
 
     assert list(pages(track)) == [[trace_id(small)]]
+    assert "1 too large" in track.api.get(f"{track.path}/export")["Export-Note"]
+
+
+def test_each_file_counts_what_it_passes_over(track, monkeypatch):
+    monkeypatch.setattr("dashboard.export.MAX_ROWS", 1)
+    unanswered = [[span({"evalsvc.user_input": "Why?"}, failed=True)] for _ in range(2)]
+    track.score(*unanswered, rag_trace(), rag_trace(), [span({"evalsvc.user_input": "Why?"}, failed=True)])
+    path = f"{track.path}/export"
+
+    first = track.api.get(path)
+    second = track.api.get(path, cursor=first["Next-Cursor"])
+    errors = track.api.get(path, status="error")
+
+    assert (first["Left-Out"], second["Left-Out"]) == ("1", "2")
+    assert (errors.getvalue(), errors["Export-Note"]) == (b"", "Queries left out: 3 with no answer to score.")
+    assert track.api.get(path, q="nothing like this")["Export-Note"] == "No query matches."
+
+
+def test_metadata_becomes_the_rows_metadata(track):
+    track.score(rag_trace({"user.id": "u7", "evalsvc.metadata.Reference": "A1", "evalsvc.metadata.trace_id": "own"}))
+
+    job = track.api.score(track.api.get(f"{track.path}/export").getvalue())
+
+    [row] = track.api.result(job["eval_uid"])["rows"]
+    assert row["metadata"].items() > {"user.id": "u7", "metadata.Reference": "A1", "metadata.trace_id": "own"}.items()
+    assert row["reference"] is None
+
+
+def test_nothing_retrieved_is_not_confused_with_nothing_recorded(track):
+    root, _, llm = rag_trace()
+    track.score(rag_trace(row=RowFactory(retrieved_contexts=[])), [root, llm])
+
+    lines = track.api.get(f"{track.path}/export").getvalue().splitlines()
+
+    assert [json.loads(line)["retrieved_contexts"] for line in lines] == [[], None]

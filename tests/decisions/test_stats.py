@@ -1,14 +1,20 @@
 from datetime import timedelta
+from importlib import import_module
 
 import numpy as np
 import pytest
+from django.apps import apps
 from django.utils import timezone
 
+from evalsvc.scoring.diagnosis import Diagnosis
 from tests.decisions.kit import grounded, invented
-from tests.support.api import strict_json
+from tests.support.api import strict_json, work
 from tests.support.otlp import health_check, rag_trace
 from tracking.deletion import apply_retention
-from tracking.models import TrackHour
+from tracking.models import Trace, Track, TrackHour
+from tracking.selectors import Filters
+from tracking.services import retry_traces
+from tracking.stats import buckets
 from tracking.totals import Totals
 
 MIDNIGHT = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=5)
@@ -47,6 +53,8 @@ def test_a_bucket_sums_up_its_hour(filled):
         "start": MIDNIGHT.strftime("%Y-%m-%dT%H:%M:%SZ"),
         "count": 2,
         "errors": 1,
+        "diagnoses": dict.fromkeys(Diagnosis, 0) | {"ok": 1, "unknown": 1},
+        "unscored": {"count": 0, "errors": 0},
         "latency_ms": {"p50": 2000, "p95": 2900},
         "tokens": {"prompt": 60, "completion": 24, "total": 84},
         "metrics": {"faithfulness": {"count": 2, "mean": 0.5, "ci95": [0, 1]}},
@@ -84,6 +92,35 @@ def test_a_query_that_is_scored_again_counts_once(track):
     assert [bucket] == stats(track, **EVERY_QUERY)
 
 
+def test_an_unscored_query_that_is_read_again_counts_once(track):
+    track.score(rag_trace(start=at(0)))
+    track.api.patch(track.path, {"sample_rate": 0})
+    root, retriever, llm = rag_trace(start=at(0), failed=True)
+    track.score([root, llm])
+
+    track.score([retriever])
+    assert stats(track)[0]["unscored"] == stats(track, **EVERY_QUERY)[0]["unscored"] == {"count": 1, "errors": 1}
+
+    track.api.patch(track.path, {"sample_rate": 1})
+    retry_traces(Trace.objects.all())
+    work()
+    [bucket] = stats(track)
+    assert (bucket["count"], bucket["errors"], bucket["unscored"]) == (2, 1, {"count": 0, "errors": 0})
+
+
+def test_the_migration_tallies_hours_as_a_worker_does(filled):
+    filled.api.patch(filled.path, {"sample_rate": 0})
+    filled.score(rag_trace(start=at(0), failed=True), rag_trace(start=at(7)))
+    expected = buckets(Track.objects.get(), Filters(), "hour")
+    TrackHour.objects.update(tallies={})
+    TrackHour.objects.get(hour=at(7)).delete()
+
+    import_module("tracking.migrations.0004_tallies_and_errors").tally_hours(apps, None)
+
+    assert buckets(Track.objects.get(), Filters(), "hour") == expected
+    assert counts(filled) == [2, 1, 2, 1]
+
+
 def test_retention_takes_queries_out_of_the_stored_hours(filled):
     filled.score(rag_trace())
     filled.api.patch(filled.path, {"retention_days": 2})
@@ -95,7 +132,7 @@ def test_retention_takes_queries_out_of_the_stored_hours(filled):
 
 def test_percentiles_of_latency_are_within_two_percent():
     times = np.random.default_rng(1).lognormal(7, 1, 2000)
-    queries = [{"status": "ok", "latency_ms": time, "tokens": None, "scores": {}} for time in times]
+    queries = [{"status": "ok", "latency_ms": time, "tokens": None, "scores": {}, "diagnosis": "ok"} for time in times]
 
     latency = (Totals.of(queries[:700]) + Totals.of(queries[700:])).report()["latency_ms"]
 

@@ -78,6 +78,14 @@ def test_bad_values_warn_and_good_ones_are_kept(spans, caplog):
     assert [record.levelname for record in caplog.records] == ["WARNING"] * 6
 
 
+@pytest.mark.parametrize(("contexts", "sent"), [([], ()), (iter([]), ()), ([{"id": 7}], None)])
+def test_only_an_empty_list_says_that_nothing_was_retrieved(spans, contexts, sent):
+    with record_query("When?") as query:
+        query.set_contexts(contexts)
+
+    assert spans()[0].attributes.get("evalsvc.retrieved_contexts") == sent
+
+
 def test_one_string_is_one_context(spans):
     with record_query("When?") as query:
         query.set_contexts("At six.")

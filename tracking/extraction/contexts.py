@@ -28,6 +28,37 @@ def contexts_of(tree: Tree) -> list[Batch]:
     return batches
 
 
+def empty_searches(tree: Tree) -> list[Batch]:
+    """The searches that left the model with no document. Empty unless every search is known to have given none."""
+    steps = tree.outside(tree.steps, tree.of_kind(Kind.CHECK))
+    searches = [
+        step for step in steps if step.kind is Kind.RETRIEVER or (step.kind is Kind.RERANKER and step.documents)
+    ]
+    stand_ins = [step for step in steps if step.documents and step.kind not in (Kind.RETRIEVER, Kind.RERANKER)]
+    # A tool around a retriever only puts its result into words, such as "Nothing found".
+    wrappers = {step.span.span_id for step in tree.holding(stand_ins, searches)}
+    outcomes: list[Batch | None] = []
+    for step in tree.outermost(searches + [step for step in stand_ins if step.span.span_id not in wrappers]):
+        outcome = _empty_result(tree, step)
+        if outcome and step.kind is Kind.RERANKER:
+            # It kept none of what had been found.
+            outcomes.clear()
+        outcomes.append(outcome)
+    return list(filter(None, outcomes)) if all(outcomes) else []
+
+
+def _empty_result(tree: Tree, search: Step) -> Batch | None:
+    if search.documents:
+        return None if search.documents.value else Found([], search.span, search.documents.attribute)
+    if search.span.failed:
+        return Found([], search.span, "status")
+    # A retriever that records nothing itself may have passed on what one inside it found.
+    inner = [step.documents or step.no_hits for step in tree.within(search) if step.kind is Kind.RETRIEVER]
+    if search.no_hits and all(result and not result.value for result in inner):
+        return Found([], search.span, search.no_hits.attribute)
+    return None
+
+
 def _retrievals(tree: Tree) -> list[Step]:
     """An outer retriever has merged and filtered what the inner ones found, so only the outermost count."""
     steps = [step for step in tree.outside(tree.steps, tree.of_kind(Kind.CHECK)) if step.documents]

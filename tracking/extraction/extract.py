@@ -5,9 +5,10 @@ from typing import Any
 
 from evalsvc.scoring.samples import Sample
 from evalsvc.scoring.text import storable
-from tracking.extraction.contexts import contexts_of
+from tracking.extraction.contexts import contexts_of, empty_searches
 from tracking.extraction.conventions import read_step
 from tracking.extraction.dialogue import answer_of, question_of, trace_question
+from tracking.extraction.failure import error_of
 from tracking.extraction.metadata import metadata_of
 from tracking.extraction.overrides import stated_contexts, stated_text
 from tracking.extraction.query import NotAQueryError, Query, Source
@@ -25,8 +26,8 @@ def extract(spans: Sequence[Span]) -> Query:
     """Takes all spans of one trace, in any order, and raises nothing but `NotAQueryError`."""
     tree = first_query(Tree(map(read_step, spans)))
     question, answer, reference = (stated_text(tree, field) for field in ("user_input", "response", "reference"))
-    batches = stated_contexts(tree)
-    if not (question or answer or reference or batches or trace_question(tree)):
+    stated = stated_contexts(tree)
+    if not (question or answer or reference or stated or trace_question(tree)):
         check_is_query(tree)
 
     question = question or question_of(tree)
@@ -37,22 +38,27 @@ def extract(spans: Sequence[Span]) -> Query:
         )
     root = _root(tree, question.span)
     answer = answer or answer_of(tree, root.failed)
-    batches = [batch for batch in batches or contexts_of(tree) if batch.value]
+    batches = [batch for batch in stated or contexts_of(tree) if batch.value]
+    contexts = _distinct(batches)
+    empty = [] if contexts else stated or empty_searches(tree)
     reference = reference if reference and reference.value.strip() else None
     model = model_of(tree, answer.value if answer else None)
     reports = token_reports(tree)
     return Query(
-        sample=Sample(storable(question.value), _text(answer), _distinct(batches), _text(reference)),
+        sample=Sample(
+            storable(question.value), _text(answer), contexts, _text(reference), nothing_retrieved=bool(empty)
+        ),
         start_ns=min(root.start_ns, MAX_NANOSECONDS),
         latency_ms=max(root.end_ns - root.start_ns, 0) / 1e6,
         failed=root.failed,
+        error=error_of(tree, root),
         model=_text(model),
         tokens=sum_of(reports),
         metadata=metadata_of(tree),
         sources=_sources(
             user_input=[question],
             response=[answer],
-            retrieved_contexts=batches,
+            retrieved_contexts=empty or batches,
             reference=[reference],
             model=[model],
             tokens=reports,

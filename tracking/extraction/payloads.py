@@ -30,6 +30,8 @@ BATCH_KEYS = ("documents", "docs", "nodes", "texts", "sources")
 ASIDE = re.compile(r"history|context|document|source|meta|config|system|instruction|filter|status|error|usage|_id$")
 # What instrumentors write for an object that they cannot serialize.
 PYTHON_REPR = re.compile(r"<[\w.]+( object\b.*|\(.*\))?>|[A-Z]\w*\(\s*\w+=.*\)", re.DOTALL)
+# What OpenInference writes in place of a value that it was told to hide.
+HIDDEN = "__REDACTED__"
 JSON_OPENING = re.compile(r"[\[{]+['\"]")
 
 
@@ -132,7 +134,7 @@ def documents_in(value: Any, depth: int = 0) -> list[Document] | None:
         return None
     # Vector stores answer with one list for each search, and some pair each document with its score.
     items = [inner for item in value for inner in (item if isinstance(item, list) else [item])]
-    documents = [Document(content) for item in items if (content := _document_text(item))]
+    documents = [Document(content) for item in items if (content := _document_text(item)) and content != HIDDEN]
     return documents if documents or not items else None
 
 
@@ -141,7 +143,7 @@ def passage_in(value: Any) -> list[Document] | None:
     value = decoded(value)
     messages = messages_in(value)
     passage = prose(messages[-1].text if messages else content_text(value))
-    return [Document(passage)] if passage else None
+    return [Document(passage)] if passage and passage != HIDDEN else None
 
 
 def _document_text(item: Any, depth: int = 0) -> str | None:

@@ -26,6 +26,7 @@ class Query:
     start_ns: int
     latency_ms: float
     failed: bool
+    error: str | None
     model: str | None
     tokens: Tokens | None
     metadata: dict[str, str]

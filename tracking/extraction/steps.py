@@ -50,6 +50,8 @@ class Step:
     answer: Found[str] | None = None
     # An empty list means that the step returned no documents, and None that it does not say.
     documents: Found[list[Document]] | None = None
+    # The sender writes something for each document that is found, and this span has none of it.
+    no_hits: Found[list[Document]] | None = None
     model: Found[str] | None = None
     tokens: Found[Tokens] | None = None
     # The question is a message to a model, so it may be a template around the user's words.

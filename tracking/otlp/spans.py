@@ -36,6 +36,7 @@ class Span:
     events: tuple[Event, ...] = ()
     scope: str = ""
     resource: Attributes = field(default_factory=dict)
+    status_message: str = ""
 
 
 def is_root(span: trace_pb2.Span) -> bool:
@@ -61,6 +62,7 @@ def _spans_of(data: trace_pb2.TracesData) -> Iterator[Span]:
                     start_ns=span.start_time_unix_nano,
                     end_ns=span.end_time_unix_nano,
                     failed=span.status.code == trace_pb2.Status.STATUS_CODE_ERROR,
+                    status_message=span.status.message,
                     attributes=_attributes(span.attributes),
                     dropped_attributes=span.dropped_attributes_count,
                     events=tuple(Event(event.name, _attributes(event.attributes)) for event in span.events),

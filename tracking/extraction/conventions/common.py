@@ -42,7 +42,8 @@ def _documents(span: Span, kind: Kind, output: Any) -> list[Document] | None:
     tool = span.attributes.get("ai.toolCall.name") or span.attributes.get("gen_ai.tool.name")
     searches = SEARCH.search(f"{span.name.lower()} {values.label(tool)}")
     if kind is Kind.RETRIEVER or (kind is Kind.TOOL and searches):
-        documents = documents_in(output)
+        # A search that joins its hits into one text gives an empty one for none.
+        documents = [] if values.decoded(output) == "" else documents_in(output)
         return passage_in(output) if documents is None else documents
     if kind is Kind.TOOL:
         documents = documents_in(output) or []

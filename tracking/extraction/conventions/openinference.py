@@ -7,7 +7,7 @@ from typing import Any
 
 from tracking.extraction.conventions.common import read_payloads, read_tokens
 from tracking.extraction.messages import ASSISTANT, USER, Message, last_answer, last_question, message
-from tracking.extraction.payloads import PYTHON_REPR, is_batch, named_answer, named_question
+from tracking.extraction.payloads import HIDDEN, PYTHON_REPR, is_batch, named_answer, named_question
 from tracking.extraction.steps import Document, Found, Kind, Step, find, found
 from tracking.extraction.values import decoded, indexed, label, string, text
 from tracking.otlp.spans import Span
@@ -33,6 +33,7 @@ KINDS_BY_PREFIX = {
 }
 # This SDK records the app's own strings and nothing else, even when they look like JSON.
 VERBATIM_SCOPE = "neurolinker"
+DOCUMENTS = "retrieval.documents"
 NODE_ID = re.compile(r"""(?:\bid_['"]?[=:] ?['"]?|Node ID: )([^\s,'")\\]+)""")
 
 
@@ -57,7 +58,7 @@ def read(span: Span, kind: Kind) -> Step:
         case Kind.LLM:
             return _with_messages(step)
         case Kind.RETRIEVER:
-            return _with_documents(step, "retrieval.documents")
+            return _with_documents(replace(step, no_hits=_no_hits(span)), DOCUMENTS)
         case Kind.RERANKER:
             return _with_documents(
                 replace(step, documents=_kept_nodes(span) or step.documents), "reranker.output_documents"
@@ -118,11 +119,19 @@ def _with_documents(step: Step, prefix: str) -> Step:
     documents = [
         Document(content, string(item.get("document.id")) or "")
         for item in indexed(step.span.attributes, prefix)
-        if (content := text(item.get("document.content")))
+        if (content := text(item.get("document.content"))) and content != HIDDEN
     ]
     # The raw output may still hold documents that the limit on attributes cut from the list.
     cut = step.span.dropped_attributes and step.documents and len(step.documents.value) > len(documents)
     return replace(step, documents=Found(documents, step.span, prefix)) if documents and not cut else step
+
+
+def _no_hits(span: Span) -> Found[list[Document]] | None:
+    """A flattened list leaves no attribute when it is empty. Output that is hidden, cut or only ids leaves some."""
+    if "openinference.span.kind" not in span.attributes or span.dropped_attributes or span.events:
+        return None
+    outputs = (value for name, value in span.attributes.items() if "output" in name or "document" in name)
+    return Found([], span, DOCUMENTS) if all(decoded(value) == [] for value in outputs) else None
 
 
 def _is_postprocessor(span: Span) -> bool:

@@ -16,10 +16,12 @@ ENTITIES = {"workflow": Kind.CHAIN, "task": Kind.CHAIN, "agent": Kind.CHAIN, "to
 REQUESTS = {"chat": Kind.LLM, "completion": Kind.LLM, "embedding": Kind.EMBEDDING, "rerank": Kind.RERANKER}
 # A vector store's span has one of these events for each hit.
 RESULT_EVENTS = ("db.query.result", "db.search.result")
+# These searches always report their hits so. Those of other stores may never do.
+REPORTING_SEARCHES = ("chroma.query", "pinecone.query", "marqo.search")
 
 
 def kind_of(span: Span) -> Kind | None:
-    if any(event.name in RESULT_EVENTS for event in span.events):
+    if _result_events(span) or _reports_hits(span):
         return Kind.RETRIEVER
     if entity := ENTITIES.get(label(span.attributes.get("traceloop.span.kind"))):
         # A retriever is a task too, and only its operation tells them apart.
@@ -34,7 +36,12 @@ def read(span: Span, kind: Kind) -> Step:
         return Step(span, kind, found(question, span, "gen_ai.prompt"), found(answer, span, "gen_ai.completion"))
     payloads = {name: _unwrapped(span.attributes[name]) for name in (INPUT, OUTPUT) if name in span.attributes}
     step = read_payloads(replace(span, attributes=payloads), kind, [INPUT], [OUTPUT])
-    return replace(step, span=span, documents=step.documents or _hits(span))
+    return replace(
+        step,
+        span=span,
+        documents=step.documents or _hits(span),
+        no_hits=Found([], span, RESULT_EVENTS[0]) if _reports_hits(span) and not _result_events(span) else None,
+    )
 
 
 def _unwrapped(value: Any) -> Any:
@@ -52,8 +59,16 @@ def _messages(span: Span, prefix: str, default_role: str) -> list[Message]:
     ]
 
 
+def _reports_hits(span: Span) -> bool:
+    return span.name in REPORTING_SEARCHES and "db.system" in span.attributes
+
+
+def _result_events(span: Span) -> list[Event]:
+    return [event for event in span.events if event.name in RESULT_EVENTS]
+
+
 def _hits(span: Span) -> Found[list[Document]] | None:
-    events = [event for event in span.events if event.name in RESULT_EVENTS]
+    events = _result_events(span)
     return found(documents_in([_hit(event) for event in events]), span, events[0].name) if events else None
 
 
