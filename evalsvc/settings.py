@@ -31,7 +31,7 @@ TRUSTED_PROXY = env.trusted_proxy
 # What the sweeper looks after, named in strings because the apps depend on the core and not the other way round.
 BACKLOGS = ["oneshot.work.backlog", "tracking.work.backlog"]
 # The web tier does these too, so that alerts still go out when every worker is down.
-WATCH_CHORES = ["tracking.alerts.checking.check_alerts"]
+WATCH_CHORES = ["tracking.alerts.checking.check_alerts", "tracking.alerts.delivery.deliver_due"]
 CHORES = [
     *WATCH_CHORES,
     "tracking.alerts.delivery.trim_log",
@@ -172,6 +172,7 @@ SPECTACULAR_SETTINGS = {
     ],
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
     "ENUM_NAME_OVERRIDES": {
+        "AlertEventType": "tracking.alerts.models.EventType.values",
         "AlertFormat": "tracking.alerts.models.AlertFormat.values",
         "AlertKind": "tracking.alerts.models.AlertKind.values",
         "Diagnosis": "evalsvc.core.api.serializers.DIAGNOSES",

@@ -1,14 +1,16 @@
-"""A track's alert rules and their deliveries."""
+"""A track's alert rules, with their history and deliveries."""
 
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from dashboard.pages.alert_forms import NewRule
-from dashboard.pages.base import PAGE_SIZE, PageRequest, page
+from dashboard.pages.base import PAGE_SIZE, PageRequest, confirm, page
 from evalsvc.core import paging
 from tracking.alerts import delivery, selectors, services
-from tracking.alerts.models import AlertFormat
+from tracking.alerts.models import AlertFormat, AlertRule, DeliveryStatus
+from tracking.alerts.readiness import explain_readiness
 from tracking.selectors import track_of
 
 
@@ -21,11 +23,14 @@ def rules(request: PageRequest, track_uid: str) -> HttpResponse:
         if not rule.url or rule.format != AlertFormat.WEBHOOK:
             return redirect("alerts", track.uid)
         form, secret = NewRule(None, track), rule.secret
+    listed = list(track.alert_rules.order_by("created_at"))
+    explain_readiness(track, listed)
     context = {
         "track": track,
         "form": form,
         "secret": secret,
-        "rules": track.alert_rules.order_by("created_at"),
+        "rules": listed,
+        "history": paging.newest_first(selectors.history_of(track), "created_at", PAGE_SIZE, request.GET.get("before")),
         "page": paging.newest_first(selectors.deliveries_of(track), "created_at", PAGE_SIZE, request.GET.get("cursor")),
     }
     return render(request, "dashboard/alerts.html", context)
@@ -48,8 +53,27 @@ def switch(request: PageRequest, track_uid: str, alert_uid: str) -> HttpResponse
     return redirect("alerts", track_uid)
 
 
-@page("POST")
+@page("GET", "POST")
 def delete(request: PageRequest, track_uid: str, alert_uid: str) -> HttpResponse:
-    services.delete_rule(selectors.rule_of(request.user, track_uid, alert_uid))
+    rule = selectors.rule_of(request.user, track_uid, alert_uid)
+    back = reverse("alerts", args=[track_uid])
+    if request.method != "POST":
+        return confirm(
+            request, question="Delete this rule?", consequences=_losses(rule), action="Delete the rule", back=back
+        )
+    services.delete_rule(rule)
     messages.success(request, "The rule was deleted.")
-    return redirect("alerts", track_uid)
+    return redirect(back)
+
+
+def _losses(rule: AlertRule) -> list[str]:
+    losses = [
+        f"The rule “{rule.name}” will be removed. This cannot be undone.",
+        f"Starts and ends in its history: {rule.events.count():,}.",
+        f"Deliveries in its log: {rule.deliveries.count():,}.",
+    ]
+    if pending := rule.deliveries.filter(status=DeliveryStatus.PENDING).count():
+        losses.append(f"Messages that are still pending, and will never be sent: {pending:,}.")
+    if rule.firing_since:
+        losses.append("It is firing now, and no message will say that it has ended.")
+    return losses

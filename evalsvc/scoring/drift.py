@@ -1,6 +1,7 @@
 """Tells a real fall in a stream of scores from chance. Scores are in [0, 1], oldest first, and higher is better."""
 
 import math
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ Scores = NDArray[np.float64]
 
 # The newest scores are tested against all that came before them.
 RECENT = 300
+MAX_PAST = 10_000
 MIN_BASELINE = 50
 # Floors and recoveries are judged on this many of the newest scores.
 WINDOW = 100
@@ -21,10 +23,20 @@ MIN_WINDOW = 10
 STEPS = 100
 LEVELS = np.linspace(0, 1, STEPS + 1)
 
-SECONDS_A_MONTH = 30 * 24 * 3600
+HOUR = 3600
+DAY = 24 * HOUR
+SECONDS_A_MONTH = 30 * DAY
+EARLIER_DAYS = 7
+# The test against earlier days has fewer scores to go on, and only confirms, so it needs less of the evidence.
+SECOND_TEST_SHARE = 0.85
+
+# For a number of the newest scores, those of the same hours on each earlier day.
+EarlierDays = Callable[[int], Sequence[Scores]]
 
 
-def find_fall(scores: Scores, seconds: float, size: float, newest: int = RECENT) -> tuple[float, int] | None:
+def find_fall(
+    scores: Scores, seconds: float, size: float, newest: int = RECENT, earlier_days: EarlierDays | None = None
+) -> tuple[float, int] | None:
     """A CUSUM test for a fall of about `size` or more, in scores that took `seconds` to arrive.
 
     Returns the earlier mean and the number of scores since the fall began, which is within the `newest`.
@@ -33,10 +45,25 @@ def find_fall(scores: Scores, seconds: float, size: float, newest: int = RECENT)
     baseline, recent = scores[:split], scores[split:]
     if not len(recent):
         return None
-    evidence = np.cumsum(_log_likelihood_ratios(baseline, recent[::-1], size))
-    if evidence.max() < _evidence_needed(len(scores) / max(seconds, 1)):
+    needed = _evidence_needed(len(scores) / max(seconds, 1))
+    evidence = _evidence(baseline, recent, size)
+    if evidence.max() < needed:
         return None
-    return float(baseline.mean()), int(evidence.argmax()) + 1
+    earlier_mean, count = float(baseline.mean()), int(evidence.argmax()) + 1
+    # People ask other things at night, so a fall must also stand out from what is usual at this time of day.
+    usual = _usual(earlier_days(count) if earlier_days else [])
+    # A deep fall is a fault even if it comes every day.
+    is_a_guide = len(usual) >= MIN_BASELINE and usual.mean() > earlier_mean - 2 * size
+    if is_a_guide and _evidence(usual, recent[-count:], size).max() < needed * SECOND_TEST_SHARE:
+        return None
+    return earlier_mean, count
+
+
+def same_hours(start: float, end: float) -> list[tuple[float, float]]:
+    """A span of time in seconds, an hour wider each way, on each earlier day. Empty if it covers the day."""
+    if end - start > DAY - 2 * HOUR:
+        return []
+    return [(start - HOUR - days * DAY, end + HOUR - days * DAY) for days in range(1, EARLIER_DAYS + 1)]
 
 
 def has_recovered(scores: Scores, earlier_mean: float, size: float) -> bool:
@@ -55,6 +82,16 @@ def is_clearly_under(scores: Scores, floor: float) -> bool:
         return False
     # Far stricter than 95%, because the question is asked again with every few scores.
     return current_mean(window) + margin_of_error(len(window), float(window.var(ddof=1)), confidence=0.999) < floor
+
+
+def _usual(days: Sequence[Scores]) -> Scores:
+    """The worst day is left out, so that one incident does not excuse the next."""
+    return np.concatenate([np.empty(0), *sorted(filter(len, days), key=np.mean)[1:]])
+
+
+def _evidence(baseline: Scores, recent: Scores, size: float) -> Scores:
+    """For a fall that began one score ago, two scores ago, and so on."""
+    return np.cumsum(_log_likelihood_ratios(baseline, recent[::-1], size))
 
 
 def _log_likelihood_ratios(baseline: Scores, recent: Scores, size: float) -> Scores:

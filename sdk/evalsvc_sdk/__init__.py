@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from evalsvc_sdk.alert_replies import AlertEvent
 from evalsvc_sdk.client import Client
 from evalsvc_sdk.errors import (
     ApiError,
@@ -60,6 +61,7 @@ else:
 
 __all__ = [
     "Alert",
+    "AlertEvent",
     "Analysis",
     "ApiError",
     "Bucket",

@@ -5,6 +5,7 @@ from typing import Any, Literal, TypedDict
 
 class Alert(TypedDict):
     alert_uid: str
+    name: str
     kind: str
     metric: str | None
     threshold: float | None
@@ -12,6 +13,11 @@ class Alert(TypedDict):
     url: str | None
     format: str
     active: bool
+    # Whether the rule could fire now, and if not, why.
+    ready: bool
+    not_ready_reason: str | None
+    # Set while a 410 from `url` stops messages.
+    url_gone_at: str | None
     firing_since: str | None
     message: str | None
     created_at: str
@@ -19,6 +25,17 @@ class Alert(TypedDict):
 
 class CreatedAlert(Alert):
     secret: str
+
+
+class AlertEvent(TypedDict):
+    event_uid: str
+    type: Literal["alert.firing", "alert.resolved"]
+    rule: str
+    message: str
+    # Of an end: False if the rule only stopped watching.
+    recovered: bool | None
+    trace_ids: list[str]
+    created_at: str
 
 
 class Delivery(TypedDict):

@@ -5,11 +5,11 @@ from typing import Literal, TypedDict, Unpack, cast
 from urllib.parse import quote
 
 from evalsvc_sdk._http import Http
-from evalsvc_sdk.alert_replies import Alert, CreatedAlert, Delivery
+from evalsvc_sdk.alert_replies import Alert, AlertEvent, CreatedAlert, Delivery
 
 
 class AlertSettings(TypedDict, total=False):
-    kind: Literal["metric_drop", "metric_floor", "errors", "silence", "stalled", "budget"]
+    kind: Literal["metric_drop", "metric_floor", "problems", "errors", "silence", "stalled", "budget"]
     metric: str
     threshold: float
     minutes: float
@@ -43,6 +43,10 @@ class Alerts:
     def test(self, track_uid: str, alert_uid: str) -> Delivery:
         """Send a test message, and return how the first attempt went."""
         return cast(Delivery, self._http.request("POST", _path(track_uid, alert_uid, "test")))
+
+    def history(self, track_uid: str, alert_uid: str) -> Iterator[AlertEvent]:
+        """Every start and end of the rule's alerts, newest first."""
+        return self._http.pages(_path(track_uid, alert_uid, "history"), "events")
 
     def deliveries(self, track_uid: str, alert_uid: str) -> Iterator[Delivery]:
         """The rule's messages, newest first."""

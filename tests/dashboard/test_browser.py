@@ -153,7 +153,7 @@ def test_create_a_track_send_a_trace_and_open_its_query(page, site, key):
     follow(page, "Help desk")
     follow(page, "Alerts")
     press(page, "Add rule")
-    expect(page.get_by_role("cell", name="Quiet")).to_be_visible()
+    expect(page.get_by_role("cell", name="Cannot fire")).to_be_visible()
     audit(page)
     page.goto(path)
     follow(page, "Settings")

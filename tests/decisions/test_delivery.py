@@ -1,14 +1,22 @@
 """How messages reach a receiver. Every address that is sent to is that of the test's own loopback server."""
 
+import socket
+import threading
+import time
+from datetime import timedelta
+
 import pytest
+from django.db import connection
 from django.utils import timezone
+from django.utils.http import http_date
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from tests.support.factories import RowFactory
 from tests.support.otlp import rag_trace
+from tests.support.server import eventually
 from tracking.alerts.checking import check_alerts
-from tracking.alerts.delivery import RETRY_WAITS
-from tracking.alerts.models import Delivery
+from tracking.alerts.delivery import RETRY_WAITS, deliver_due
+from tracking.alerts.models import AlertRule, Delivery
 from tracking.alerts.webhooks import is_public
 
 
@@ -26,14 +34,19 @@ class Rule:
         return [(each["status"], each["attempts"], each["error"]) for each in deliveries]
 
 
+def sweep():
+    check_alerts()
+    deliver_due()
+
+
 def set_budget(track, tokens):
     track.api.patch(track.path, {"daily_token_budget": tokens})
-    check_alerts()
+    sweep()
 
 
 def retry_now():
     Delivery.objects.exclude(due_at=None).update(due_at=timezone.now())
-    check_alerts()
+    sweep()
 
 
 def test_a_signed_message_arrives_after_a_failed_attempt(track, receiver):
@@ -41,7 +54,7 @@ def test_a_signed_message_arrives_after_a_failed_attempt(track, receiver):
     receiver.statuses = [500]
 
     set_budget(track, 0)
-    check_alerts()
+    sweep()
     assert rule.log() == [("pending", 1, "The receiver answered 500.")]
     retry_now()
     retry_now()
@@ -77,6 +90,113 @@ def test_a_failed_test_holds_up_no_alert(track, receiver):
     assert "alert.firing" in receiver.events
 
 
+def test_tests_at_a_broken_receiver_leave_a_real_alert_alone(track, receiver):
+    rule = Rule(track, receiver.url)
+    receiver.statuses = [500] * 11
+    set_budget(track, 0)
+    Delivery.objects.update(due_at=timezone.now() + timedelta(hours=1))
+
+    for _ in range(10):
+        rule.try_out()
+        sweep()
+    assert rule.log()[-1] == ("pending", 1, "The receiver answered 500.")
+
+    assert rule.try_out()["status"] == "delivered"
+    sweep()
+    assert rule.log()[-1] == ("delivered", 2, None)
+
+
+def test_an_alert_that_flaps_uses_up_no_retries(track, receiver):
+    rule = Rule(track, receiver.url)
+    receiver.statuses = [500] * 20
+
+    for budget in [0, None] * 5:
+        set_budget(track, budget)
+
+    assert rule.log()[-1][:2] == ("pending", 10)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_receiver_that_hangs_holds_up_neither_checks_nor_later_messages(track, receiver):
+    def deliver():
+        deliver_due()
+        connection.close()
+
+    with socket.create_server(("127.0.0.1", 0)) as hanging:
+        stuck = [Rule(track, f"http://127.0.0.1:{hanging.getsockname()[1]}/") for _ in range(25)]
+        track.api.patch(track.path, {"daily_token_budget": 0})
+        check_alerts()
+        sender = threading.Thread(target=deliver)
+        sender.start()
+        with hanging.accept()[0]:
+            Rule(track, receiver.url)
+            check_alerts()
+            eventually(lambda: receiver.events == ["alert.firing"])
+            assert stuck[0].log() == [("pending", 1, None)]
+            AlertRule.objects.exclude(url=receiver.url).update(send_after=timezone.now() + timedelta(hours=1))
+    sender.join()
+
+
+@pytest.mark.parametrize("remedy", ["a test", "a new address"])
+def test_a_410_stops_messages_until_the_address_is_mended(track, receiver, remedy):
+    rule = Rule(track, receiver.url)
+    receiver.statuses = [500, 410]
+
+    for budget in (0, None, 0):
+        set_budget(track, budget)
+    retry_now()
+
+    assert len(receiver.requests) == 2
+    assert [(status, "410 Gone" in error) for status, _, error in rule.log()] == [("failed", True)] * 3
+    assert track.api.get(rule.path).json()["url_gone_at"]
+
+    if remedy == "a test":
+        rule.try_out()
+    else:
+        track.api.patch(rule.path, {"url": receiver.url + "2"})
+    set_budget(track, None)
+    assert receiver.events[-1] == "alert.resolved"
+
+
+@pytest.mark.parametrize(
+    ("header", "seconds"),
+    [(lambda: "900", 900), (lambda: http_date(time.time() + 900), 900), (lambda: "9" * 5000, 24 * 3600)],
+    ids=["seconds", "date", "endless"],
+)
+def test_retry_after_holds_back_the_rules_messages(track, receiver, header, seconds):
+    Rule(track, receiver.url)
+    receiver.statuses, receiver.retry_after = [429], header()
+
+    set_budget(track, 0)
+    set_budget(track, None)
+
+    assert receiver.events == ["alert.firing"]
+    assert (Delivery.objects.earliest("pk").due_at - timezone.now()).total_seconds() == pytest.approx(seconds, abs=60)
+    AlertRule.objects.update(send_after=timezone.now())
+    retry_now()
+    assert receiver.events == ["alert.firing", "alert.firing", "alert.resolved"]
+
+
+def test_a_retry_after_that_makes_no_sense_is_ignored(track, receiver):
+    rule = Rule(track, receiver.url)
+    receiver.statuses, receiver.retry_after = [503], "soon"
+
+    set_budget(track, 0)
+    retry_now()
+
+    assert rule.log() == [("delivered", 2, None)]
+
+
+def test_removing_the_address_drops_what_was_pending(track, receiver):
+    rule = Rule(track, receiver.url)
+    receiver.statuses = [500]
+    set_budget(track, 0)
+
+    track.api.patch(rule.path, {"url": None})
+
+    assert rule.log() == [("failed", 1, "Not sent, because the rule's address was removed.")]
+
+
 def test_retries_run_out(track, receiver):
     rule = Rule(track, receiver.url)
     receiver.statuses = [503] * 20
@@ -103,12 +223,13 @@ def test_slack_gets_plain_text_with_the_examples(track, receiver, settings):
     Rule(track, receiver.url, "metric_floor", threshold=0.9, format="slack")
     track.score(*(rag_trace(row=RowFactory(user_input="Why, <!channel>?")) for _ in range(10)))
 
-    check_alerts()
+    sweep()
 
     [message] = receiver.messages
-    heading, question, answer, *_, link = message["text"].split("\n")
+    heading, question, answer, *_, name, link = message["text"].split("\n")
     assert heading.startswith("Alert on support bot: faithfulness is 0.50")
     assert (question, answer[:10]) == ("Q: Why, &lt;!channel&gt;?", "A: Refunds")
+    assert name == "Rule: faithfulness is worse than 0.9"
     assert link == f"https://evals.example/tracks/{track.uid}"
 
 

@@ -88,5 +88,6 @@ def test_alerts(client):
     assert list(client.alerts.list(track)) == [client.alerts.get(track, uid)] == [changed]
     assert set(created) == {*replies.Alert.__annotations__, "secret"}
     assert has_shape(sent, replies.Delivery)
+    assert list(client.alerts.history(track, uid)) == []
     client.alerts.delete(track, uid)
     assert list(client.alerts.list(track)) == []

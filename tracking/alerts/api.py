@@ -10,6 +10,7 @@ from evalsvc.core.api.errors import InvalidInput
 from evalsvc.core.api.requests import validated
 from evalsvc.core.api.serializers import Error, Message, PageQuery
 from tracking.alerts import delivery, selectors, serializers, services
+from tracking.alerts.readiness import explain_readiness
 from tracking.selectors import track_of
 
 
@@ -23,19 +24,23 @@ class AlertViewSet(ViewSet):
         """Add an alert rule to a track."""
         track = track_of(owner_of(request), track_uid)
         rule = services.create_rule(track, **validated(serializers.AlertRuleForm, request.data))
+        explain_readiness(track, [rule])
         return Response(serializers.CreatedAlertRule(rule).data)
 
     @extend_schema(parameters=[PageQuery], responses=serializers.AlertRulePage)
     def list(self, request: Request, track_uid: str) -> Response:
-        """List a track's rules, each with whether it is firing."""
-        rules = track_of(owner_of(request), track_uid).alert_rules.all()
-        page = paging.newest_first(rules, "created_at", **validated(PageQuery, request.query_params))
+        """List a track's rules, each with whether it is firing, and whether it could."""
+        track = track_of(owner_of(request), track_uid)
+        page = paging.newest_first(track.alert_rules.all(), "created_at", **validated(PageQuery, request.query_params))
+        explain_readiness(track, page.items)
         return Response(serializers.AlertRulePage(page).data)
 
     @extend_schema(responses=serializers.AlertRule)
     def retrieve(self, request: Request, track_uid: str, alert_uid: str) -> Response:
         """Show a rule."""
-        return Response(serializers.AlertRule(selectors.rule_of(owner_of(request), track_uid, alert_uid)).data)
+        rule = selectors.rule_of(owner_of(request), track_uid, alert_uid)
+        explain_readiness(rule.track, [rule])
+        return Response(serializers.AlertRule(rule).data)
 
     @extend_schema(request=serializers.AlertRuleForm, responses=serializers.AlertRule)
     def partial_update(self, request: Request, track_uid: str, alert_uid: str) -> Response:
@@ -46,7 +51,7 @@ class AlertViewSet(ViewSet):
 
     @extend_schema(responses=Message)
     def destroy(self, request: Request, track_uid: str, alert_uid: str) -> Response:
-        """Delete a rule and its deliveries."""
+        """Delete a rule with its history and deliveries."""
         rule = selectors.rule_of(owner_of(request), track_uid, alert_uid)
         services.delete_rule(rule)
         return Response({"message": f"Deleted alert rule {rule.uid}"})
@@ -67,3 +72,11 @@ class AlertViewSet(ViewSet):
         sent = selectors.rule_of(owner_of(request), track_uid, alert_uid).deliveries.all()
         page = paging.newest_first(sent, "created_at", **validated(PageQuery, request.query_params))
         return Response(serializers.DeliveryPage(page).data)
+
+    @extend_schema(parameters=[PageQuery], responses=serializers.AlertEventPage)
+    @action(detail=True)
+    def history(self, request: Request, track_uid: str, alert_uid: str) -> Response:
+        """List every start and end of the rule's alerts, newest first."""
+        events = selectors.rule_of(owner_of(request), track_uid, alert_uid).events.all()
+        page = paging.newest_first(events, "created_at", **validated(PageQuery, request.query_params))
+        return Response(serializers.AlertEventPage(page).data)

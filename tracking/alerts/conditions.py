@@ -3,27 +3,25 @@
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
-import numpy as np
-from django.db.models import Case, Expression, Q, QuerySet, Value, When
+from django.db.models import Q
 from django.utils import timezone
 
-from evalsvc.core.selectors import score_of
 from evalsvc.scoring import drift
-from evalsvc.scoring.metrics import METRICS
 from tracking.alerts.models import AlertKind, AlertRule
+from tracking.alerts.readiness import ruled_out
+from tracking.alerts.series import Series, earlier_days, recent_series, subject, turned
 from tracking.health import hold_up
-from tracking.models import QueryStatus, Trace, TraceState
+from tracking.models import TraceState
 from tracking.spending import tokens_left
-
-PAST = timedelta(days=7)
-MAX_PAST_QUERIES = 10_000
-EXAMPLES = 3
 
 
 @dataclass(frozen=True)
 class Finding:
+    """What is wrong."""
+
     sentence: str
     examples: list[int] = field(default_factory=list)
     # What the rule needs to remember in order to tell when this is over.
@@ -31,25 +29,23 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Series:
-    """Oldest first, and turned so that higher is better."""
+class Ending:
+    sentence: str
+    recovered: bool = True
 
-    pks: list[int]
-    times: list[datetime]
-    values: drift.Scores
-    judge: str = ""
 
-    def worst(self, among: int) -> list[int]:
-        start = max(0, len(self.pks) - among)
-        return [self.pks[start + index] for index in np.argsort(self.values[start:], kind="stable")[:EXAMPLES]]
+def unwatched(reason: str) -> Ending:
+    return Ending(f"{reason} The alert has ended, but the fault may remain.", recovered=False)
 
 
 def find_start(rule: AlertRule) -> Finding | None:
+    if ruled_out(rule):
+        return None
     match rule.kind:
-        case AlertKind.METRIC_DROP | AlertKind.ERRORS:
-            return _fall(rule)
+        case AlertKind.METRIC_DROP | AlertKind.PROBLEMS | AlertKind.ERRORS:
+            return _fall(rule, recent_series(rule))
         case AlertKind.METRIC_FLOOR:
-            return _under_floor(rule)
+            return _under_floor(rule, recent_series(rule))
         case AlertKind.SILENCE:
             return _silence(rule)
         case AlertKind.STALLED:
@@ -57,61 +53,79 @@ def find_start(rule: AlertRule) -> Finding | None:
     return _budget(rule)
 
 
-def find_end(rule: AlertRule) -> Finding | None:
+def follow_up(rule: AlertRule) -> Finding | Ending:
+    """How a firing alert stands now."""
+    if reason := ruled_out(rule):
+        # With no budget, queries are scored again. Any other such setting only hides the fault.
+        return Ending(reason) if rule.kind == AlertKind.BUDGET and rule.track.active else unwatched(reason)
     if not rule.watches_a_stream:
-        return None if find_start(rule) else Finding(f"This is over: {rule.message}")
-    series = _series(rule)
+        return find_start(rule) or Ending(f"This is over: {rule.message}")
+    series = recent_series(rule)
+    if series.coverage and series.judge != rule.memory["judge"]:
+        return unwatched("The judge has changed, so its scores are watched afresh.")
     if len(series.pks) < drift.MIN_WINDOW:
-        return None
-    if series.judge != rule.memory["judge"]:
-        return Finding(f"The judge has changed, so {rule.metric} is watched afresh.")
-    values = series.values
+        return unwatched("The last 7 days give too little to go on.")
     if rule.kind == AlertKind.METRIC_FLOOR:
-        over = drift.current_mean(values) >= _turned(rule, rule.threshold)
+        values = series.values
+        over = drift.current_mean(values) >= turned(rule, rule.threshold)
+        sentence = _floor_sentence(rule, values)
     else:
-        values = values[bisect_left(series.times, datetime.fromisoformat(rule.memory["began"])) :]
+        values = series.values[bisect_left(series.times, datetime.fromisoformat(rule.memory["began"])) :]
+        if not len(values):
+            return unwatched("The queries that started it are gone.")
         over = drift.has_recovered(values, rule.memory["mean"], rule.threshold)
-    return Finding(f"{_subject(rule)} is back at {_turned(rule, drift.current_mean(values)):.2f}.") if over else None
+        sentence = _fall_sentence(rule, rule.memory["mean"], values)
+    if over:
+        return Ending(f"{subject(rule)} is back at {turned(rule, drift.current_mean(values)):.2f}.")
+    return Finding(sentence)
 
 
-def _fall(rule: AlertRule) -> Finding | None:
-    series = _series(rule)
+def _fall(rule: AlertRule, series: Series) -> Finding | None:
     if not series.pks:
         return None
     # What an alert that has ended already reported must not start another.
     unreported = sum(time > rule.resolved_at for time in series.times) if rule.resolved_at else len(series.times)
     seconds = (series.times[-1] - series.times[0]).total_seconds()
-    if not (fall := drift.find_fall(series.values, seconds, rule.threshold, unreported)):
+    fall = drift.find_fall(series.values, seconds, rule.threshold, unreported, partial(earlier_days, rule, series))
+    if not fall:
         return None
     earlier, count = fall
-    was, now = (_turned(rule, mean) for mean in (earlier, float(series.values[-count:].mean())))
     memory = {"judge": series.judge, "mean": earlier, "began": series.times[-count].isoformat()}
-    sentence = f"{_subject(rule)} went from {was:.2f} to {now:.2f} over the last {count} queries."
-    return Finding(sentence, series.worst(count), memory)
+    return Finding(_fall_sentence(rule, earlier, series.values[-count:]), series.worst(count), memory)
 
 
-def _under_floor(rule: AlertRule) -> Finding | None:
-    series = _series(rule)
-    if not drift.is_clearly_under(series.values, _turned(rule, rule.threshold)):
+def _fall_sentence(rule: AlertRule, earlier: float, since: drift.Scores) -> str:
+    was, now = turned(rule, earlier), turned(rule, drift.current_mean(since))
+    return f"{subject(rule)} went from {was:.2f} to {now:.2f} over the last {min(len(since), drift.WINDOW)} queries."
+
+
+def _under_floor(rule: AlertRule, series: Series) -> Finding | None:
+    if not drift.is_clearly_under(series.values, turned(rule, rule.threshold)):
         return None
-    window = series.values[-drift.WINDOW :]
-    mean = _turned(rule, float(window.mean()))
-    sentence = (
-        f"{rule.metric} is {mean:.2f} over the last {len(window)} queries, clearly worse than {rule.threshold:g}."
-    )
-    return Finding(sentence, series.worst(len(window)), {"judge": series.judge})
+    return Finding(_floor_sentence(rule, series.values), series.worst(drift.WINDOW), {"judge": series.judge})
+
+
+def _floor_sentence(rule: AlertRule, values: drift.Scores) -> str:
+    mean, count = turned(rule, drift.current_mean(values)), min(len(values), drift.WINDOW)
+    how = "clearly" if drift.is_clearly_under(values, turned(rule, rule.threshold)) else "still"
+    return f"{rule.metric} is {mean:.2f} over the last {count} queries, {how} worse than {rule.threshold:g}."
 
 
 def _silence(rule: AlertRule) -> Finding | None:
+    """A disabled track takes no traces, so that time is no silence."""
     last_heard = rule.track.last_received_at or rule.created_at
-    silent = timezone.now() - last_heard > timedelta(minutes=rule.minutes)
-    return Finding(f"No trace has arrived for {rule.minutes:g} minutes.") if silent else None
+    silent = (timezone.now() - max(last_heard, rule.track.resumed_at or last_heard)) / timedelta(minutes=1)
+    if silent <= rule.minutes:
+        return None
+    return Finding(f"No trace has arrived for {max(rule.minutes, int(silent)):g} minutes.")
 
 
 def _stall(rule: AlertRule) -> Finding | None:
-    """The wait counts from when a trace was due, so that a long-running trace is no stall."""
+    """The wait counts from when a trace was due, or the track resumed: a long trace or a pause is no stall."""
     now = timezone.now()
     cutoff = now - timedelta(minutes=rule.minutes)
+    if rule.track.resumed_at and rule.track.resumed_at > cutoff:
+        return None
     overdue = Q(due_at__lt=cutoff)
     if rule.track.judge_problem:
         # Each try at a judge that is down makes the trace due afresh.
@@ -126,35 +140,3 @@ def _budget(rule: AlertRule) -> Finding | None:
         return None
     budget = rule.track.daily_token_budget
     return Finding(f"The daily budget of {budget:,} tokens is spent, so new queries are not scored.")
-
-
-def _series(rule: AlertRule) -> Series:
-    now = timezone.now()
-    past = rule.track.traces.filter(started_at__range=(now - PAST, now + timedelta(hours=1))).order_by("-started_at")
-    judge = ""
-    if rule.kind == AlertKind.ERRORS:
-        failed = Case(When(status=QueryStatus.ERROR, then=Value(1.0)), default=Value(0.0))
-        states = (TraceState.SCORED, TraceState.SAMPLED_OUT, TraceState.OVER_BUDGET)
-        newest = sorted(row for state in states for row in _newest(past.filter(state=state), failed))
-        rows = newest[-MAX_PAST_QUERIES:]
-    else:
-        scored = past.filter(state=TraceState.SCORED)
-        judge = scored.values_list("judge_id", flat=True).first() or ""
-        # A sample that comes again gets the same score again, which is no new evidence. Its first time counts.
-        first_times = {row[3]: row for row in _newest(scored, score_of(rule.metric)) if row[4] == judge}
-        rows = sorted(row for row in first_times.values() if row[2] is not None)
-    values = np.array([_turned(rule, row[2]) for row in rows], dtype=float)
-    return Series([row[1] for row in rows], [row[0] for row in rows], values, judge)
-
-
-def _newest(traces: QuerySet[Trace], value: Expression) -> list[tuple[Any, ...]]:
-    return list(traces.values_list("started_at", "pk", value, "sample_digest", "judge_id")[:MAX_PAST_QUERIES])
-
-
-def _turned(rule: AlertRule, value: float) -> float:
-    """Between a value as users know it and one where higher is better, in either direction."""
-    return value if rule.metric and METRICS[rule.metric].higher_is_better else round(1 - value, 9)
-
-
-def _subject(rule: AlertRule) -> str:
-    return rule.metric or "The share of queries that fail"

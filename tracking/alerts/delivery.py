@@ -1,64 +1,105 @@
 """Sends the messages that are due, and tries failed ones again."""
 
 import asyncio
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+import time
+from collections import Counter
+from collections.abc import Callable, Collection
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from evalsvc.core.db import delete_in_batches, release_connection
+from evalsvc.core.db import delete_in_batches, lock, release_connection, writing
 from evalsvc.core.work.backlog import Turn
 from evalsvc.core.work.leases import FINISHED, Lease, LeaseLostError, claim
 from tracking.alerts import webhooks
+from tracking.alerts.messages import GONE, TEST_EVENT, drop_pending, queue_test
 from tracking.alerts.models import AlertFormat, AlertRule, Delivery, DeliveryStatus
-from tracking.alerts.services import queue_message
+from tracking.alerts.services import reopen_address
 
 RETRY_WAITS = [timedelta(seconds=seconds) for seconds in (5, 30, 120, 600, 3600, 4 * 3600, 12 * 3600)]
-SENT_AT_ONCE = 20
+SENT_AT_ONCE = 100
+SENT_AT_ONCE_PER_OWNER = 20
 LOG_KEPT = timedelta(days=30)
 BEAT_SECONDS = 0.5
-TEST_EVENT = "alert.test"
+
+Outcome = Future[webhooks.SendError | None]
 
 
-def deliver_due(deliveries: QuerySet[Delivery] | None = None) -> None:
-    scope = _first_in_line() if deliveries is None else deliveries
-    while lease := claim(scope.order_by("due_at"), SENT_AT_ONCE):
-        Turn(lease, _deliver, f"deliveries={lease.pks}")()
+@dataclass(frozen=True)
+class Attempt:
+    lease: Lease[Delivery]
+    delivery: Delivery
+
+
+def deliver_due() -> None:
+    _deliver(_next_in_line)
 
 
 def send_test(rule: AlertRule) -> Delivery | None:
     """Make the first attempt now, so that the user sees how it went."""
-    queued = queue_message(rule, TEST_EVENT, "This is a test.")
-    if queued is None:
+    if not rule.url:
         return None
-    deliver_due(rule.deliveries.filter(pk=queued.pk))
-    return rule.deliveries.filter(pk=queued.pk).first()
+    test = Delivery.objects.filter(pk=queue_test(rule).pk)
+    _deliver(lambda _: test)
+    return test.first()
 
 
 def trim_log() -> None:
     delete_in_batches(Delivery.objects.filter(created_at__lt=timezone.now() - LOG_KEPT))
 
 
-def _first_in_line() -> QuerySet[Delivery]:
-    """A rule's messages go in order, so that a retried start never arrives after its end."""
+def _next_in_line(under_way: Collection[Attempt]) -> QuerySet[Delivery]:
+    """No address or owner may fill the senders. A rule's messages go in order, so no start arrives after its end."""
+    rules = [attempt.delivery.rule for attempt in under_way]
+    owners = Counter(rule.track.owner_id for rule in rules)
     earlier = Delivery.objects.filter(rule=OuterRef("rule"), pk__lt=OuterRef("pk"), status=DeliveryStatus.PENDING)
-    return Delivery.objects.exclude(Exists(earlier.exclude(payload__type=TEST_EVENT)))
+    return (
+        Delivery.objects.exclude(Exists(earlier.exclude(payload__type=TEST_EVENT)))
+        .exclude(rule__send_after__gt=timezone.now())
+        .exclude(rule__url__in=[rule.url for rule in rules])
+        .exclude(rule__track__owner__in=[owner for owner, count in owners.items() if count >= SENT_AT_ONCE_PER_OWNER])
+        .order_by("due_at")
+    )
 
 
-def _deliver(lease: Lease[Delivery]) -> None:
-    deliveries = list(lease.held.select_related("rule"))
-    # Side by side, so that one slow receiver holds up no other. This thread keeps the lease meanwhile.
+def _deliver(line: Callable[[Collection[Attempt]], QuerySet[Delivery]]) -> None:
+    """Keeps taking new messages while others are under way, so that a receiver that hangs holds up no other."""
+    sending: dict[Outcome, Attempt] = {}
+    renewed = time.monotonic()
     with ThreadPoolExecutor(SENT_AT_ONCE) as senders:
-        sending = {senders.submit(asyncio.run, _send(delivery)): delivery for delivery in deliveries}
-        while sending:
+        while True:
+            while len(sending) < SENT_AT_ONCE and (attempt := _claim(line(sending.values()))):
+                sending[senders.submit(asyncio.run, _send(attempt.delivery))] = attempt
+            if not sending:
+                return
             release_connection()
-            for sent in wait(sending, BEAT_SECONDS, FIRST_COMPLETED).done:
-                _record(lease, sending.pop(sent), sent.result())
-            with suppress(LeaseLostError):
-                lease.narrowed([delivery.pk for delivery in sending.values()]).renew()
+            for outcome in wait(sending, BEAT_SECONDS, FIRST_COMPLETED).done:
+                done = sending.pop(outcome)
+                Turn(done.lease, partial(_record, done.delivery, outcome), f"delivery={done.delivery.uid}")()
+            if time.monotonic() - renewed > settings.LEASE_SECONDS / 4:
+                renewed = time.monotonic()
+                _renew(sending.values())
+
+
+def _claim(line: QuerySet[Delivery]) -> Attempt | None:
+    with writing():
+        if not (lease := claim(line)):
+            return None
+        # Once under way it stays ours, whatever becomes of the line.
+        lease = Lease(Delivery.objects.all(), lease.token, lease.pks)
+        return Attempt(lease, lease.held.select_related("rule__track").get())
+
+
+def _renew(attempts: Collection[Attempt]) -> None:
+    for attempt in attempts:
+        with suppress(LeaseLostError):
+            attempt.lease.renew()
 
 
 async def _send(delivery: Delivery) -> webhooks.SendError | None:
@@ -73,14 +114,33 @@ async def _send(delivery: Delivery) -> webhooks.SendError | None:
     return None
 
 
-def _record(lease: Lease[Delivery], delivery: Delivery, error: webhooks.SendError | None) -> None:
-    outcome = FINISHED | {"attempts": delivery.attempts, "error": str(error or "")}
+def _record(delivery: Delivery, outcome: Outcome, lease: Lease[Delivery]) -> None:
+    error = outcome.result()
+    with writing():
+        # The rule is locked before its deliveries, as everywhere. An answer from a former address says nothing of it.
+        same_address = lock(AlertRule.objects.filter(pk=delivery.rule_id, url=delivery.rule.url))
+        with lease.fence() as held:
+            held.update(**FINISHED | _fate(delivery, error) | {"attempts": delivery.attempts}, error=str(error or ""))
+        if same_address:
+            _heed(delivery, error)
+
+
+def _fate(delivery: Delivery, error: webhooks.SendError | None) -> dict[str, object]:
     if error is None:
-        outcome["status"] = DeliveryStatus.DELIVERED
-    elif isinstance(error, webhooks.ForbiddenAddressError) or delivery.attempts > len(RETRY_WAITS):
-        outcome["status"] = DeliveryStatus.FAILED
-    else:
-        outcome["due_at"] = timezone.now() + RETRY_WAITS[delivery.attempts - 1]
-    # One whose rule was deleted must not make the others be sent again.
-    with suppress(LeaseLostError), lease.narrowed([delivery.pk]).fence() as held:
-        held.update(**outcome)
+        return {"status": DeliveryStatus.DELIVERED}
+    retries = max(0, delivery.attempts - delivery.early_attempts - 1)
+    if isinstance(error, webhooks.ForbiddenAddressError | webhooks.GoneError) or retries >= len(RETRY_WAITS):
+        return {"status": DeliveryStatus.FAILED}
+    return {"due_at": timezone.now() + max(RETRY_WAITS[retries], error.retry_after)}
+
+
+def _heed(delivery: Delivery, error: webhooks.SendError | None) -> None:
+    """What the receiver's answer means for the rule's other messages."""
+    rule = AlertRule.objects.filter(pk=delivery.rule_id)
+    if isinstance(error, webhooks.GoneError):
+        rule.update(url_gone_at=timezone.now())
+        drop_pending(delivery.rule, GONE)
+    elif error and error.retry_after:
+        rule.update(send_after=timezone.now() + error.retry_after)
+    elif error is None and delivery.payload["type"] == TEST_EVENT:
+        reopen_address(delivery.rule)

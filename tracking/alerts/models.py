@@ -1,6 +1,7 @@
 import uuid
 
 from django.db import models
+from django.utils import timezone
 
 from evalsvc.core.models import Leased
 from tracking.models import Track
@@ -9,10 +10,27 @@ from tracking.models import Track
 class AlertKind(models.TextChoices):
     METRIC_DROP = "metric_drop", "A metric falls against its recent past"
     METRIC_FLOOR = "metric_floor", "A metric is clearly under a floor"
+    PROBLEMS = "problems", "More queries have a problem"
     ERRORS = "errors", "Errors rise"
     SILENCE = "silence", "Traffic goes silent"
     STALLED = "stalled", "Scoring stalls"
     BUDGET = "budget", "The daily budget is reached"
+
+
+RULE_NAMES: dict[str, str] = {
+    AlertKind.METRIC_DROP: "{metric} gets worse by {threshold:g}",
+    AlertKind.METRIC_FLOOR: "{metric} is worse than {threshold:g}",
+    AlertKind.PROBLEMS: "problems rise by {threshold:g}",
+    AlertKind.ERRORS: "errors rise by {threshold:g}",
+    AlertKind.SILENCE: "traffic is silent for {minutes:g} min",
+    AlertKind.STALLED: "scoring stalls for {minutes:g} min",
+    AlertKind.BUDGET: "the daily budget is reached",
+}
+
+
+class EventType(models.TextChoices):
+    FIRING = "alert.firing"
+    RESOLVED = "alert.resolved"
 
 
 class AlertFormat(models.TextChoices):
@@ -35,17 +53,48 @@ class AlertRule(Leased):
     active = models.BooleanField(default=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
+    checked_at = models.DateTimeField(null=True)
     firing_since = models.DateTimeField(null=True)
-    resolved_at = models.DateTimeField(null=True)
+    resolved_at = models.DateTimeField(null=True, help_text="When it last recovered.")
     message = models.TextField(blank=True)
     memory = models.JSONField(default=dict)
 
+    url_gone_at = models.DateTimeField(null=True, help_text="When the receiver answered 410.")
+    send_after = models.DateTimeField(null=True, help_text="The receiver asked for nothing before this.")
+
+    # Attached by `explain_readiness`. Empty if the rule can fire.
+    not_ready_reason: str
+
     def __str__(self) -> str:
-        return f"{self.kind} {self.metric}".strip()
+        return self.name
+
+    @property
+    def name(self) -> str:
+        return RULE_NAMES[self.kind].format(metric=self.metric, threshold=self.threshold, minutes=self.minutes)
+
+    @property
+    def watches_scores(self) -> bool:
+        return self.kind in (AlertKind.METRIC_DROP, AlertKind.METRIC_FLOOR, AlertKind.PROBLEMS)
 
     @property
     def watches_a_stream(self) -> bool:
-        return self.kind in (AlertKind.METRIC_DROP, AlertKind.METRIC_FLOOR, AlertKind.ERRORS)
+        return self.watches_scores or self.kind == AlertKind.ERRORS
+
+
+class AlertEvent(models.Model):
+    """A start or an end. It quotes no query, so it can outlive the track's retention."""
+
+    uid = models.UUIDField(default=uuid.uuid4, unique=True)
+    rule = models.ForeignKey(AlertRule, models.CASCADE, related_name="events")
+    rule_name = models.TextField(help_text="As it was then.")
+    type = models.CharField(max_length=16, choices=EventType)
+    recovered = models.BooleanField(null=True, help_text="Of an end: false if the rule only stopped watching.")
+    message = models.TextField()
+    trace_ids = models.JSONField(default=list)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.message
 
 
 class DeliveryStatus(models.TextChoices):
@@ -60,6 +109,7 @@ class Delivery(Leased):
     payload = models.JSONField()
     status = models.CharField(max_length=16, choices=DeliveryStatus, default=DeliveryStatus.PENDING)
     error = models.TextField(blank=True)
+    early_attempts = models.PositiveIntegerField(default=0, help_text="Made ahead of time, so they use up no retry.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from evalsvc.core.models import User
 from evalsvc.core.selectors import one_or_404
-from tracking.alerts.models import AlertRule, Delivery
+from tracking.alerts.models import AlertEvent, AlertRule, Delivery
 from tracking.models import Track
 from tracking.selectors import track_of
 
@@ -21,4 +21,8 @@ def open_alerts(tracks: Iterable[Track]) -> QuerySet[AlertRule]:
 
 
 def deliveries_of(track: Track) -> QuerySet[Delivery]:
-    return Delivery.objects.filter(rule__track=track)
+    return Delivery.objects.filter(rule__track=track).select_related("rule")
+
+
+def history_of(track: Track) -> QuerySet[AlertEvent]:
+    return AlertEvent.objects.filter(rule__track=track)

@@ -15,6 +15,7 @@ REQUIRED = object()
 PARAMETERS: dict[str, dict[str, Any]] = {
     AlertKind.METRIC_DROP: {"metric": "faithfulness", "threshold": 0.1},
     AlertKind.METRIC_FLOOR: {"metric": "faithfulness", "threshold": REQUIRED},
+    AlertKind.PROBLEMS: {"threshold": 0.1},
     AlertKind.ERRORS: {"threshold": 0.1},
     AlertKind.SILENCE: {"minutes": 60},
     AlertKind.STALLED: {"minutes": 15},
@@ -24,8 +25,9 @@ UNUSED = {"metric": "", "threshold": 0, "minutes": 0}
 
 
 class AlertRuleForm(Shape):
-    """The metric kinds read `metric` and `threshold`, `errors` reads `threshold`, and `silence` and `stalled` read
-    `minutes`. Giving a field that the kind does not read is a 422. Only the floor's `threshold` has no default."""
+    """The metric kinds read `metric` and `threshold`, `problems` and `errors` read `threshold`, and `silence` and
+    `stalled` read `minutes`. Giving a field that the kind does not read is a 422. Only the floor's `threshold` has no
+    default."""
 
     kind = serializers.ChoiceField(AlertKind.values, required=False, help_text="`metric_drop` if left out.")
     metric = MetricName(required=False, allow_null=True)
@@ -63,6 +65,7 @@ class AlertRuleForm(Shape):
 
 class AlertRule(Shape):
     alert_uid = serializers.UUIDField(source="uid")
+    name = serializers.CharField(help_text="What the rule watches for, in words.")
     kind = serializers.ChoiceField(AlertKind.values)
     metric = ChoiceOrNull(METRIC_NAMES)
     threshold = serializers.FloatField(allow_null=True)
@@ -70,9 +73,15 @@ class AlertRule(Shape):
     url = NullIfBlank()
     format = serializers.ChoiceField(AlertFormat.values)
     active = serializers.BooleanField()
+    ready = serializers.SerializerMethodField(help_text="Whether the rule could fire now.")
+    not_ready_reason = NullIfBlank(help_text="Why it could not.")
+    url_gone_at = serializers.DateTimeField(allow_null=True, help_text="Set while a 410 from `url` stops messages.")
     firing_since = serializers.DateTimeField(allow_null=True)
     message = NullIfBlank(help_text="What is wrong, while the alert is firing.")
     created_at = serializers.DateTimeField()
+
+    def get_ready(self, rule: models.AlertRule) -> bool:
+        return not rule.not_ready_reason
 
     def to_representation(self, instance: models.AlertRule) -> dict[str, Any]:
         return super().to_representation(instance) | dict.fromkeys(UNUSED.keys() - PARAMETERS[instance.kind].keys())
@@ -84,6 +93,20 @@ class CreatedAlertRule(AlertRule):
 
 class AlertRulePage(Paged):
     alerts = AlertRule(many=True, source="items")
+
+
+class AlertEvent(Shape):
+    event_uid = serializers.UUIDField(source="uid")
+    type = serializers.ChoiceField(models.EventType.values)
+    rule = serializers.CharField(source="rule_name", help_text="The rule's name at the time.")
+    message = serializers.CharField()
+    recovered = serializers.BooleanField(allow_null=True, help_text="Of an end: false if the rule stopped watching.")
+    trace_ids = serializers.ListField(child=serializers.CharField(), help_text="Of a start: its worst queries.")
+    created_at = serializers.DateTimeField()
+
+
+class AlertEventPage(Paged):
+    events = AlertEvent(many=True, source="items")
 
 
 class Delivery(Shape):

@@ -1,22 +1,21 @@
-"""Creating, changing and deleting alert rules, and writing their messages."""
+"""Creating, changing and deleting alert rules."""
 
 import base64
 import secrets
-from collections.abc import Sequence
 from typing import Any
 
-from django.conf import settings
 from django.utils import timezone
-from django.utils.text import Truncator
 from rest_framework.exceptions import ValidationError
 
-from evalsvc.core.db import writing
+from evalsvc.core.db import lock, writing
 from evalsvc.core.work.leases import FINISHED
-from tracking.alerts.models import AlertRule, Delivery
-from tracking.models import Trace, Track
+from tracking.alerts.conditions import unwatched
+from tracking.alerts.messages import drop_pending, hurry_pending
+from tracking.alerts.models import AlertRule, EventType
+from tracking.models import Track
 
 MAX_RULES = 50
-EXCERPT_CHARS = 300
+QUIET: dict[str, Any] = {"firing_since": None, "message": "", "memory": {}}
 # Changing one of these asks another question, so the answer to the old one is dropped.
 CONDITION_FIELDS = {"kind", "metric", "threshold", "minutes", "active"}
 
@@ -30,10 +29,28 @@ def create_rule(track: Track, **fields: Any) -> AlertRule:
 
 
 def update_rule(rule: AlertRule, **fields: Any) -> None:
-    if any(getattr(rule, name) != fields[name] for name in CONDITION_FIELDS & fields.keys()):
-        fields |= FINISHED | {"due_at": timezone.now(), "firing_since": None, "message": "", "memory": {}}
+    stored = AlertRule.objects.filter(pk=rule.pk)
     with writing():
-        AlertRule.objects.filter(pk=rule.pk).update(**fields)
+        if not lock(stored):
+            return
+        rule = stored.get()
+        changed = {name for name, value in fields.items() if getattr(rule, name) != value}
+        stored.update(**fields)
+        if changed & CONDITION_FIELDS:
+            stored.update(**FINISHED | QUIET | {"due_at": timezone.now(), "checked_at": None})
+            if rule.firing_since:
+                _note_dropped_alert(rule, f"The rule was {'turned off' if 'active' in changed else 'changed'}.")
+        if "url" in changed and fields["url"]:
+            reopen_address(rule)
+        elif "url" in changed:
+            stored.update(url_gone_at=None, send_after=None)
+            drop_pending(rule, "Not sent, because the rule's address was removed.")
+
+
+def reopen_address(rule: AlertRule) -> None:
+    """The address is new or has just passed a test, so what it answered before no longer holds."""
+    AlertRule.objects.filter(pk=rule.pk).update(url_gone_at=None, send_after=None)
+    hurry_pending(rule)
 
 
 def delete_rule(rule: AlertRule) -> None:
@@ -41,35 +58,7 @@ def delete_rule(rule: AlertRule) -> None:
         rule.delete()
 
 
-def queue_message(rule: AlertRule, event: str, sentence: str, examples: Sequence[int] = ()) -> Delivery | None:
-    if not rule.url:
-        return None
-    now = timezone.now()
-    traces = Trace.objects.in_bulk(examples)
-    data = {
-        "alert_uid": str(rule.uid),
-        "kind": rule.kind,
-        "metric": rule.metric or None,
-        "track_uid": str(rule.track.uid),
-        "track": rule.track.name,
-        "message": sentence,
-        "link": settings.PUBLIC_URL and f"{settings.PUBLIC_URL}/tracks/{rule.track.uid}",
-        "examples": [_example(traces[pk], rule.metric) for pk in examples if pk in traces],
-    }
-    with writing():
-        # This one waits for those before it, so they are tried again now.
-        rule.deliveries.filter(due_at__gt=now).update(due_at=now)
-        return rule.deliveries.create(payload={"type": event, "timestamp": now.isoformat(), "data": data}, due_at=now)
-
-
-def _example(trace: Trace, metric: str) -> dict[str, Any]:
-    return {
-        "trace_id": trace.trace_id,
-        "user_input": _excerpt(trace.user_input),
-        "response": trace.response and _excerpt(trace.response),
-        "score": trace.scores.get(metric),
-    }
-
-
-def _excerpt(text: str) -> str:
-    return Truncator(text).chars(EXCERPT_CHARS)
+def _note_dropped_alert(rule: AlertRule, reason: str) -> None:
+    """No message is sent, since the owner did this."""
+    sentence = unwatched(reason).sentence
+    rule.events.create(rule_name=rule.name, type=EventType.RESOLVED, recovered=False, message=sentence)

@@ -5,13 +5,16 @@ import html
 import ipaddress
 import json
 import socket
-from datetime import UTC, datetime
+import time
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import httpx
+from django.utils.http import parse_http_date_safe
 from standardwebhooks import Webhook
 
 TIMEOUT_SECONDS = 10
+LONGEST_PAUSE = timedelta(hours=24)
 # These ranges count as public, but only wrap an IPv4 address that may not be.
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
 IPV4_COMPATIBLE = ipaddress.ip_network("::/96")
@@ -24,6 +27,14 @@ SLACK_HEADINGS = {"alert.firing": "Alert", "alert.resolved": "Resolved", "alert.
 class SendError(Exception):
     """The message is for the rule's owner."""
 
+    def __init__(self, message: str, retry_after: timedelta = timedelta(0)) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class GoneError(SendError):
+    """The receiver wants no more messages."""
+
 
 class ForbiddenAddressError(SendError):
     pass
@@ -31,9 +42,12 @@ class ForbiddenAddressError(SendError):
 
 def slack_body(payload: dict[str, Any]) -> dict[str, Any]:
     data = payload["data"]
-    lines = [f"{SLACK_HEADINGS[payload['type']]} on {data['track']}: {data['message']}"]
+    heading = "No longer watched" if data.get("recovered") is False else SLACK_HEADINGS[payload["type"]]
+    lines = [f"{heading} on {data['track']}: {data['message']}"]
     for example in data["examples"]:
         lines += [f"Q: {example['user_input']}", f"A: {example['response'] or '(none)'}"]
+    if "rule" in data:  # A message that an older release queued has none.
+        lines.append(f"Rule: {data['rule']}")
     # Escaped and without markup, so that a user's question cannot notify a channel or pose as a link.
     text = html.escape("\n".join([*lines, data["link"] or ""]).strip(), quote=False)
     return {"text": text, "mrkdwn": False, "unfurl_links": False, "unfurl_media": False}
@@ -50,11 +64,21 @@ async def send(url: str, body: dict[str, Any], message_id: str, secret: str, *, 
     try:
         async with asyncio.timeout(TIMEOUT_SECONDS):
             target = httpx.URL(url)
-            status = await _post(target, await checked_addresses(target, allow_private), headers, text)
+            reply = await _post(target, await checked_addresses(target, allow_private), headers, text)
     except (OSError, UnicodeError, httpx.HTTPError, httpx.InvalidURL) as error:
         raise SendError(f"The receiver could not be reached ({type(error).__name__}).") from None
-    if not httpx.codes.is_success(status):
-        raise SendError(f"The receiver answered {status}." + (" Redirects are not followed." * (status // 100 == 3)))
+    if reply.status_code == httpx.codes.GONE:
+        raise GoneError("The receiver answered 410 Gone. Nothing more is sent until a test passes or the url changes.")
+    if not reply.is_success:
+        note = " Redirects are not followed." if reply.is_redirect else ""
+        raise SendError(f"The receiver answered {reply.status_code}.{note}", _retry_after(reply))
+
+
+def _retry_after(reply: httpx.Response) -> timedelta:
+    """The header holds seconds or a date."""
+    text = reply.headers.get("Retry-After", "")
+    seconds = float(text) if text.isdecimal() else (parse_http_date_safe(text) or 0) - time.time()
+    return timedelta(seconds=min(max(seconds, 0), LONGEST_PAUSE.total_seconds()))
 
 
 async def checked_addresses(url: httpx.URL, allow_private: bool) -> list[str]:
@@ -78,7 +102,7 @@ def is_public(text: str) -> bool:
     return address.is_global and not address.is_multicast and address not in PROTOCOL_ASSIGNMENTS
 
 
-async def _post(url: httpx.URL, addresses: list[str], headers: dict[str, str], text: str) -> int:
+async def _post(url: httpx.URL, addresses: list[str], headers: dict[str, str], text: str) -> httpx.Response:
     """Connects to the very addresses that were checked, since a second look-up could give others."""
     try:
         async with (
@@ -91,7 +115,7 @@ async def _post(url: httpx.URL, addresses: list[str], headers: dict[str, str], t
                 extensions={"sni_hostname": url.raw_host.decode()},
             ) as response,
         ):
-            return response.status_code
+            return response
     except (httpx.ConnectError, httpx.ConnectTimeout):
         if len(addresses) == 1:
             raise

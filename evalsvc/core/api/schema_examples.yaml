@@ -201,6 +201,7 @@ tracks_alerts_create:
   reply:
     <<: &rule
       alert_uid: &alert_uid 1b7d3e60-52c4-4a8f-9d17-f0a6c2e84b59
+      name: &rule_name faithfulness is worse than 0.8
       kind: metric_floor
       metric: faithfulness
       threshold: 0.8
@@ -208,6 +209,9 @@ tracks_alerts_create:
       url: https://hooks.example.com/evalsvc
       format: webhook
       active: true
+      ready: true
+      not_ready_reason: null
+      url_gone_at: null
       firing_since: null
       message: null
       created_at: "2026-03-02T08:05:40.204117Z"
@@ -221,7 +225,7 @@ tracks_alerts_get:
 
 tracks_alerts_update:
   request: {threshold: 0.75}
-  reply: {<<: *rule, threshold: 0.75}
+  reply: {<<: *rule, name: faithfulness is worse than 0.75, threshold: 0.75}
 
 tracks_alerts_test:
   reply: &delivery
@@ -234,11 +238,13 @@ tracks_alerts_test:
       timestamp: "2026-03-02T08:06:02.551870+00:00"
       data:
         alert_uid: *alert_uid
+        rule: *rule_name
         kind: metric_floor
         metric: faithfulness
         track_uid: *track_uid
         track: ferry bot
         message: This is a test.
+        recovered: null
         link: https://evalsvc.example.com/tracks/8e4c898f-98dc-41cb-8c3c-c88a36158c3b
         examples: []
     created_at: "2026-03-02T08:06:02.552204Z"
@@ -246,3 +252,15 @@ tracks_alerts_test:
 
 tracks_alerts_deliveries:
   reply: {next: null, deliveries: [*delivery]}
+
+tracks_alerts_history:
+  reply:
+    next: null
+    events:
+      - event_uid: 6f2c81d4-0b9a-4c35-a7e2-58d3f1b06c97
+        type: alert.resolved
+        rule: *rule_name
+        message: faithfulness is back at 0.83.
+        recovered: true
+        trace_ids: []
+        created_at: "2026-03-02T11:40:12.310552Z"

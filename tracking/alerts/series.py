@@ -1,0 +1,99 @@
+"""The values that a rule on a stream of queries reads."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import Case, Expression, QuerySet, Value, When
+from django.utils import timezone
+
+from evalsvc.core.selectors import score_of
+from evalsvc.scoring import drift
+from evalsvc.scoring.diagnosis import Diagnosis
+from evalsvc.scoring.metrics import METRICS
+from tracking.alerts.models import AlertKind, AlertRule
+from tracking.models import QueryStatus, Trace, TraceState
+
+PAST = timedelta(days=7)
+# A sender's clock may run this far ahead.
+CLOCK_SKEW = timedelta(hours=1)
+MAX_QUERIES_AN_EARLIER_DAY = 5000
+EXAMPLES = 3
+
+
+class Reading(NamedTuple):
+    time: datetime
+    pk: int
+    value: float | None
+    digest: str
+    judge: str
+
+
+@dataclass(frozen=True)
+class Series:
+    """Oldest first, and turned so that higher is better."""
+
+    pks: list[int]
+    times: list[datetime]
+    values: drift.Scores
+    judge: str = ""
+    # For each query that was read, oldest first, whether it has a value.
+    coverage: list[bool] = field(default_factory=list)
+
+    def worst(self, among: int) -> list[int]:
+        """A perfect query is no example, even if there are too few others."""
+        start = max(0, len(self.pks) - among)
+        order = start + np.argsort(self.values[start:], kind="stable")[:EXAMPLES]
+        return [self.pks[index] for index in order if self.values[index] < 1]
+
+
+def recent_series(rule: AlertRule) -> Series:
+    now = timezone.now()
+    readings = _read(rule, now - PAST, now + CLOCK_SKEW, drift.MAX_PAST)
+    return _series(rule, readings, readings[-1].judge if readings and rule.watches_scores else "")
+
+
+def earlier_days(rule: AlertRule, series: Series, count: int) -> list[drift.Scores]:
+    """The same hours as the newest `count` values. They are read anew, as a busy track's series is under a day long."""
+    spans = drift.same_hours(series.times[-count].timestamp(), series.times[-1].timestamp())
+    days = [(datetime.fromtimestamp(start, UTC), datetime.fromtimestamp(end, UTC)) for start, end in spans]
+    return [_series(rule, _read(rule, *day, MAX_QUERIES_AN_EARLIER_DAY), series.judge).values for day in days]
+
+
+def turned(rule: AlertRule, value: float) -> float:
+    """Between a value as users know it and one where higher is better, in either direction."""
+    return value if rule.metric and METRICS[rule.metric].higher_is_better else round(1 - value, 9)
+
+
+def subject(rule: AlertRule) -> str:
+    return rule.metric or f"The share of queries that {'fail' if rule.kind == AlertKind.ERRORS else 'have a problem'}"
+
+
+def _series(rule: AlertRule, readings: list[Reading], judge: str) -> Series:
+    if rule.watches_scores:
+        readings = [reading for reading in readings if reading.judge == judge]
+    coverage = [reading.value is not None for reading in readings]
+    readings = [reading for reading in readings if reading.value is not None]
+    if rule.metric:
+        # A sample that comes again gets the same score again, which is no new evidence. Its first time counts.
+        readings = sorted({reading.digest: reading for reading in reversed(readings)}.values())
+    values = np.array([turned(rule, reading.value or 0) for reading in readings], dtype=float)
+    return Series([each.pk for each in readings], [each.time for each in readings], values, judge, coverage)
+
+
+def _read(rule: AlertRule, since: datetime, until: datetime, limit: int) -> list[Reading]:
+    """The newest in that time, oldest first. Each state is read apart, so that its index gives the order."""
+    states = [TraceState.SCORED] + ([] if rule.watches_scores else [TraceState.SAMPLED_OUT, TraceState.OVER_BUDGET])
+    traces: QuerySet[Trace] = rule.track.traces.filter(started_at__range=(since, until)).order_by("-started_at")
+    rows = traces.values_list("started_at", "pk", _value(rule), "sample_digest", "judge_id")
+    return sorted(Reading(*row) for state in states for row in rows.filter(state=state)[:limit])[-limit:]
+
+
+def _value(rule: AlertRule) -> Expression:
+    match rule.kind:
+        case AlertKind.ERRORS:
+            return Case(When(status=QueryStatus.ERROR, then=Value(1.0)), default=Value(0.0))
+        case AlertKind.PROBLEMS:
+            return Case(When(diagnosis=Diagnosis.OK, then=Value(0.0)), default=Value(1.0))
+    return score_of(rule.metric)
