@@ -51,7 +51,9 @@ def send_test(rule: AlertRule) -> Delivery | None:
 
 
 def trim_log() -> None:
-    delete_in_batches(Delivery.objects.filter(created_at__lt=timezone.now() - LOG_KEPT))
+    """A message that still waits, as after a long outage, is kept whatever its age."""
+    settled = Delivery.objects.exclude(status=DeliveryStatus.PENDING)
+    delete_in_batches(settled.filter(created_at__lt=timezone.now() - LOG_KEPT))
 
 
 def _next_in_line(under_way: Collection[Attempt]) -> QuerySet[Delivery]:
