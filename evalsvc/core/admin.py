@@ -123,6 +123,10 @@ class ApiKeyAdmin(SearchedInAnyCase):
         return TemplateResponse(request, "admin/key_created.html", context)
 
     @admin.action(description="Revoke the selected keys", permissions=["change"])
-    def revoke(self, request: HttpRequest, keys: QuerySet[ApiKey]) -> None:
+    def revoke(self, request: HttpRequest, keys: QuerySet[ApiKey]) -> HttpResponse | None:
+        if "confirmed" not in request.POST and keys.filter(revoked_at=None).exists():
+            context = {**self.admin_site.each_context(request), "title": "Revoke these keys?"}
+            return TemplateResponse(request, "admin/revoke_keys.html", context | {"keys": keys.filter(revoked_at=None)})
         selected = keys.count()
         report_action(request, "Keys revoked", accounts.revoke_keys(keys), selected, "The others already were.")
+        return None

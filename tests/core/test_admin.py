@@ -38,7 +38,10 @@ def test_a_key_is_shown_once_and_can_be_revoked(api, admin_client):
 
     assert key.owner == api.user
     assert secret not in admin_client.get(f"/admin/core/apikey/{key.pk}/change/").text
-    admin_client.post("/admin/core/apikey/", {"action": "revoke", "_selected_action": [key.pk]})
+    action = {"action": "revoke", "_selected_action": [key.pk]}
+    assert "1 key will stop working" in admin_client.post("/admin/core/apikey/", action).text
+    assert accounts.find_valid_key(secret)
+    admin_client.post("/admin/core/apikey/", action | {"confirmed": "Revoke"})
     assert accounts.find_valid_key(secret) is None
 
 
