@@ -1,5 +1,7 @@
 """How often alerts are wrong or late, in seeded simulations of traffic through the product's own tests."""
 
+import argparse
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -7,7 +9,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.harness.report import Target
+from benchmarks.harness.report import Target, conclude, print_machine
 from evalsvc.scoring import drift
 from evalsvc.scoring.drift import DAY, HOUR, Scores
 
@@ -16,6 +18,8 @@ DEFAULT_FALL = 0.1
 SPREAD = 0.24
 # As in the service.
 CHECK_SECONDS = 60
+TRIALS = 1000
+MONTHS = 12
 
 Rng = np.random.Generator
 Times = NDArray[np.float64]
@@ -102,7 +106,7 @@ def average(trial: Callable[[Rng], int], trials: int) -> float:
     return sum(trial(rng) for _ in range(trials)) / trials
 
 
-def targets(trials: int = 1000, months: int = 12) -> list[Target]:
+def targets(trials: int = TRIALS, months: int = MONTHS) -> list[Target]:
     quiet = {
         "default rule, steady traffic": STEADY_SCORES,
         "default rule, daily cycle": SCORES,
@@ -119,3 +123,17 @@ def targets(trials: int = 1000, months: int = 12) -> list[Target]:
         Target(f"False alerts in 30 days: {name}", average(partial(false_alerts, traffic), months), "at most", 1)
         for name, traffic in quiet.items()
     ] + [Target(name, average(trial, trials), "at least", 0.95) for name, trial in falls.items()]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.alert_trials", description=__doc__)
+    parser.add_argument("--trials", type=int, default=TRIALS, help="for each fall (default %(default)s)")
+    parser.add_argument("--months", type=int, default=MONTHS, help="of each kind of traffic (default %(default)s)")
+    options = parser.parse_args()
+
+    print_machine()
+    return conclude(targets(options.trials, options.months))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
