@@ -3,10 +3,9 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 
 from dashboard.pages.alert_forms import NewRule
-from dashboard.pages.base import PAGE_SIZE, PageRequest, confirm, page
+from dashboard.pages.base import PAGE_SIZE, PageRequest, confirm, page, with_filters
 from evalsvc.core import paging
 from tracking.alerts import delivery, selectors, services
 from tracking.alerts.models import AlertFormat, AlertRule, DeliveryStatus
@@ -21,7 +20,7 @@ def rules(request: PageRequest, track_uid: str) -> HttpResponse:
     if form.is_valid():
         rule = services.create_rule(track, **form.cleaned_data)
         if not rule.url or rule.format != AlertFormat.WEBHOOK:
-            return redirect("alerts", track.uid)
+            return redirect(with_filters(request, "alerts", track.uid))
         form, secret = NewRule(None, track), rule.secret
     listed = list(track.alert_rules.order_by("created_at"))
     explain_readiness(track, listed)
@@ -41,22 +40,24 @@ def test(request: PageRequest, track_uid: str, alert_uid: str) -> HttpResponse:
     sent = delivery.send_test(selectors.rule_of(request.user, track_uid, alert_uid))
     if sent is None or sent.error:
         messages.error(request, sent.error if sent else "This rule has no address to send to.")
+    elif sent.status == DeliveryStatus.PENDING:
+        messages.warning(request, "The test message has had no answer yet. See the deliveries below.")
     else:
         messages.success(request, "The test message was sent.")
-    return redirect("alerts", track_uid)
+    return redirect(with_filters(request, "alerts", track_uid))
 
 
 @page("POST")
 def switch(request: PageRequest, track_uid: str, alert_uid: str) -> HttpResponse:
     rule = selectors.rule_of(request.user, track_uid, alert_uid)
     services.update_rule(rule, active=request.POST.get("active") == "true")
-    return redirect("alerts", track_uid)
+    return redirect(with_filters(request, "alerts", track_uid))
 
 
 @page("GET", "POST")
 def delete(request: PageRequest, track_uid: str, alert_uid: str) -> HttpResponse:
     rule = selectors.rule_of(request.user, track_uid, alert_uid)
-    back = reverse("alerts", args=[track_uid])
+    back = with_filters(request, "alerts", track_uid)
     if request.method != "POST":
         return confirm(
             request, question="Delete this rule?", consequences=_losses(rule), action="Delete the rule", back=back

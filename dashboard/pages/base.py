@@ -6,6 +6,7 @@ from functools import wraps
 from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django_htmx.http import HttpResponseClientRefresh
 from rest_framework.exceptions import APIException
@@ -16,6 +17,8 @@ from evalsvc.core.models import User
 
 PAGE_SIZE = 25
 CONFIRMED = "confirmed"
+# These say where in its own list a page is, and mean nothing to another.
+PAGE_POSITIONS = ("cursor", "before")
 
 View = Callable[..., HttpResponseBase]
 
@@ -46,6 +49,14 @@ def page(*methods: str) -> Callable[[View], View]:
         return guarded
 
     return decorate
+
+
+def with_filters(request: HttpRequest, name: str, *ids: object) -> str:
+    """The address of a page, with the filters that the visitor came with."""
+    query = request.GET.copy()
+    for position in PAGE_POSITIONS:
+        query.pop(position, None)
+    return reverse(name, args=ids, query=query)
 
 
 def is_poll(request: HttpRequest) -> bool:

@@ -11,7 +11,6 @@ from django.db.models import Max, Min, Q, QuerySet
 from django.forms import model_to_dict
 from django.http import HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.utils import timezone
 from django_htmx.http import HttpResponseClientRefresh
 from rest_framework.exceptions import ValidationError
@@ -20,7 +19,7 @@ from dashboard import charts
 from dashboard.explanation import explain
 from dashboard.export import NOTE_HEADER, export_queries, preview
 from dashboard.pages import forms
-from dashboard.pages.base import PAGE_SIZE, PageRequest, confirm, is_confirmed, is_poll, page
+from dashboard.pages.base import PAGE_SIZE, PageRequest, confirm, is_confirmed, is_poll, page, with_filters
 from dashboard.serializers import read_filters
 from dashboard.wording import LISTED_STATES, STATES, counted, missing_inputs
 from evalsvc.core import paging
@@ -174,7 +173,7 @@ def settings(request: PageRequest, track_uid: str) -> HttpResponse:
             return _confirm_retention(request, track, days)
         services.update_track(track, **form.cleaned_data)
         messages.success(request, "The settings were saved.")
-        return redirect("track", track.uid)
+        return redirect(with_filters(request, "track", track.uid))
     context = {"track": track, "form": form, "missing": missing_inputs(missing_from_track(track))}
     return render(request, "dashboard/track_settings.html", context)
 
@@ -194,14 +193,14 @@ def _confirm_retention(request: PageRequest, track: Track, days: int) -> HttpRes
             f"Every other one will go when it is {period} old. This cannot be undone.",
         ],
         action="Shorten and save",
-        back=reverse("track-settings", args=[track.uid]),
+        back=with_filters(request, "track-settings", track.uid),
     )
 
 
 @page("POST")
 def switch(request: PageRequest, track_uid: str) -> HttpResponse:
     services.update_track(selectors.track_of(request.user, track_uid), active=request.POST.get("active") == "true")
-    return redirect("track", track_uid)
+    return redirect(with_filters(request, "track", track_uid))
 
 
 @page("GET", "POST")
@@ -218,7 +217,7 @@ def delete(request: PageRequest, track_uid: str) -> HttpResponse:
                 "Traces that the app still sends to it will be refused. This cannot be undone.",
             ],
             action="Delete the track",
-            back=reverse("track", args=[track.uid]),
+            back=with_filters(request, "track", track.uid),
         )
     deletion.delete_track(track)
     messages.success(request, "The track was deleted.")

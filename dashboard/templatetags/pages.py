@@ -11,6 +11,7 @@ from django.utils.html import conditional_escape, format_html
 from django.utils.safestring import mark_safe
 
 from dashboard import wording
+from dashboard.pages.base import with_filters
 from evalsvc.core.storage import absolute_url
 from evalsvc.scoring.metrics import METRICS
 
@@ -81,3 +82,8 @@ def diagnosis_badge(name: str) -> str:
 @register.simple_tag(takes_context=True)
 def service_url(context: RequestContext) -> str:
     return absolute_url("/", context.request).removesuffix("/")
+
+
+@register.simple_tag(takes_context=True)
+def filtered_url(context: RequestContext, name: str, *ids: object) -> str:
+    return with_filters(context.request, name, *ids)

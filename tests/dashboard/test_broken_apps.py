@@ -136,6 +136,16 @@ def test_the_breadcrumb_keeps_the_filters(visitor, track):
     assert f'href="{track.path}?q=refunds#list"' in visitor.get(link).text
 
 
+@pytest.mark.parametrize(
+    ("name", "form"), [("Alerts", {"kind": "budget", "format": "slack"}), ("Settings", {"name": "A", "sample_rate": 1})]
+)
+def test_the_filters_outlast_a_visit_to_another_page_of_the_track(visitor, track, name, form):
+    link = re.search(f'href="([^"]*)">{name}<', page(visitor, track.path, q="refunds"))[1]
+
+    assert f'href="{track.path}?q=refunds"' in visitor.get(f"{link}&before=").text
+    assert visitor.post(link, form)["Location"].endswith("?q=refunds")
+
+
 def test_shortening_retention_and_deleting_say_what_will_go(visitor, track):
     track.score(*(rag_trace(start=HOUR - timedelta(days=days)) for days in (0, 10, 20)))
     path, form = f"{track.path}/settings", {"name": "Bot", "sample_rate": 1, "retention_days": 7}

@@ -184,6 +184,28 @@ def test_a_rule_is_quiet_once_it_is_ready_and_checked_though_few_queries_have_it
     assert "No worker is running" in why_not(track)
 
 
+@pytest.mark.parametrize(
+    ("rule", "scores", "hours_ago", "doubt"),
+    [
+        ({}, [1] * 60, 0, ""),
+        ({"kind": "metric_floor", "threshold": 0.8}, [0.8] * 10, 0, ""),
+        ({"kind": "metric_floor", "threshold": 0.8}, [0, 1] * 5, 0, "is 0.50 over the last 10 queries, worse than 0.8"),
+        ({"kind": "problems"}, [1, 0, 0, 0, 0] * 20, 0, "have a problem is 0.80 over the last 100 queries"),
+        ({}, [1] * 60 + [None, None, None, 1] * 10, 0, "leaves out 30 of the last 100 queries"),
+        ({}, [1] * 60, 25, "nothing new to go on"),
+    ],
+)
+def test_a_quiet_rule_is_green_only_if_nothing_casts_doubt(track, watch, client, rule, scores, hours_ago, doubt):
+    events = watch(**rule)
+    store(track, scores, timezone.now() - hours_ago * HOUR)
+    client.force_login(track.api.user)
+
+    assert (events(), why_not(track)) == ([], None)
+    text = client.get(f"{track.path}/alerts").text
+    assert f'badge {"plain" if doubt else "good"}">Quiet<' in text
+    assert doubt in text
+
+
 def test_the_embedded_judge_never_reaches_a_budget(track, watch, settings):
     watch(kind="budget")
     track.api.patch(track.path, {"daily_token_budget": 100})

@@ -15,7 +15,7 @@ from tests.support.factories import RowFactory
 from tests.support.otlp import rag_trace
 from tests.support.server import eventually
 from tracking.alerts.checking import check_alerts
-from tracking.alerts.delivery import RETRY_WAITS, deliver_due
+from tracking.alerts.delivery import LOG_KEPT, RETRY_WAITS, deliver_due, trim_log
 from tracking.alerts.models import AlertRule, Delivery
 from tracking.alerts.webhooks import is_public
 
@@ -195,6 +195,32 @@ def test_removing_the_address_drops_what_was_pending(track, receiver):
     track.api.patch(rule.path, {"url": None})
 
     assert rule.log() == [("failed", 1, "Not sent, because the rule's address was removed.")]
+
+
+def test_trimming_the_log_spares_what_is_pending(track, receiver):
+    rule = Rule(track, receiver.url)
+    receiver.statuses = [200, 500]
+    rule.try_out()
+    set_budget(track, 0)
+    Delivery.objects.update(created_at=timezone.now() - 2 * LOG_KEPT)
+
+    trim_log()
+
+    assert rule.log() == [("pending", 1, "The receiver answered 500.")]
+    retry_now()
+    assert rule.log() == [("delivered", 2, None)]
+
+
+def test_the_page_calls_a_test_sent_only_once_it_has_arrived(track, receiver, client, monkeypatch):
+    path = f"{Rule(track, receiver.url).path}/test"
+    client.force_login(track.api.user)
+    assert "The test message was sent." in client.post(path, follow=True).text
+
+    # Another sender claimed it first.
+    monkeypatch.setattr("tracking.alerts.delivery.claim", lambda line: None)
+    text = client.post(path, follow=True).text
+
+    assert ("was sent." in text, "has had no answer yet" in text) == (False, True)
 
 
 def test_retries_run_out(track, receiver):

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from evalsvc.scoring.samples import COLUMNS
 from tests.decisions.kit import grounded, invented
 from tests.support.factories import RowFactory
 from tests.support.otlp import rag_trace, span, trace_id
@@ -94,3 +95,4 @@ def test_nothing_retrieved_is_not_confused_with_nothing_recorded(track):
     lines = track.api.get(f"{track.path}/export").getvalue().splitlines()
 
     assert [json.loads(line)["retrieved_contexts"] for line in lines] == [[], None]
+    assert set(json.loads(lines[0])) == {*COLUMNS, "trace_id", "started_at"}

@@ -64,6 +64,8 @@ class AlertRule(Leased):
 
     # Attached by `explain_readiness`. Empty if the rule can fire.
     not_ready_reason: str
+    # Likewise. Empty if its quiet is good news.
+    doubt: str
 
     def __str__(self) -> str:
         return self.name

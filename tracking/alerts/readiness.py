@@ -1,9 +1,11 @@
 """Why a rule cannot fire. A quiet rule is good news only if it could have fired."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 from functools import cached_property
 
 from django.conf import settings
+from django.utils import timezone
 
 from evalsvc.scoring import drift
 from evalsvc.scoring.metrics import METRICS
@@ -17,13 +19,17 @@ from tracking.spending import tokens_left
 MISSED_SCORES = 10
 # A past that is this near the worst value leaves no room for a fall.
 ROCK_BOTTOM = 0.05
+# A mean under this is bad news, even if it was never better.
+POOR = 0.5
+STALE = timedelta(days=1)
 
 
 def explain_readiness(track: Track, rules: Iterable[AlertRule]) -> None:
-    """Fill in `not_ready_reason`. It is not stored, because it changes without the rule being touched."""
+    """Fill in `not_ready_reason` and `doubt`. They change without the rule being touched, so are not stored."""
     supply = Supply(track)
     for rule in rules:
         rule.not_ready_reason = ruled_out(rule) or supply.shortage(rule)
+        rule.doubt = "" if rule.not_ready_reason else supply.doubt(rule)
 
 
 def ruled_out(rule: AlertRule) -> str:
@@ -60,11 +66,21 @@ class Supply:
             return f"New queries are not being scored. {self._hold_up}"
         if rule.watches_scores and self._budget_is_spent:
             return "The daily token budget is spent, so new queries are not scored."
+        series = self._series_of(rule)
+        return _unscored(rule, series) or _too_few(rule, series) or _no_room(rule, series)
+
+    def doubt(self, rule: AlertRule) -> str:
+        """Why the quiet of a rule that could fire does not show that all is well."""
+        if not rule.watches_a_stream:
+            return ""
+        series = self._series_of(rule)
+        return " ".join(filter(None, [_poor(rule, series), _left_out(rule, series), _stale(series)]))
+
+    def _series_of(self, rule: AlertRule) -> Series:
         watched = rule.metric or rule.kind
         if watched not in self._series:
             self._series[watched] = recent_series(rule)
-        series = self._series[watched]
-        return _unscored(rule, series) or _too_few(rule, series) or _no_room(rule, series)
+        return self._series[watched]
 
     def _nothing_to_spend(self) -> str:
         if self._budget_is_spent:
@@ -108,3 +124,25 @@ def _no_room(rule: AlertRule, series: Series) -> str:
     if rule.kind == AlertKind.METRIC_FLOOR or mean >= ROCK_BOTTOM:
         return ""
     return f"{subject(rule)} is already {turned(rule, mean):.2f}, which can hardly get worse."
+
+
+def _poor(rule: AlertRule, series: Series) -> str:
+    is_floor = rule.kind == AlertKind.METRIC_FLOOR
+    mean, count = drift.current_mean(series.values), min(len(series.values), drift.WINDOW)
+    if mean >= (turned(rule, rule.threshold) if is_floor else POOR):
+        return ""
+    verdict = (
+        f"worse than {rule.threshold:g}, but not yet clearly" if is_floor else "which is poor, but no clear change"
+    )
+    return f"{subject(rule)} is {turned(rule, mean):.2f} over the last {count} queries, {verdict}."
+
+
+def _left_out(rule: AlertRule, series: Series) -> str:
+    newest = series.coverage[-drift.WINDOW :]
+    if all(newest):
+        return ""
+    return f"It leaves out {newest.count(False)} of the last {len(newest)} queries, with no score for {rule.metric}."
+
+
+def _stale(series: Series) -> str:
+    return "It has had nothing new to go on for over a day." if timezone.now() - series.times[-1] > STALE else ""
