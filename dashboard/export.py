@@ -45,7 +45,8 @@ def preview(track: Track, filters: Filters) -> dict[str, Any]:
     newest = filtered_traces(track, filters).order_by("-started_at", "-pk")[:MAX_ROWS]
     count = newest.count()
     unanswered = Trace.objects.filter(pk__in=newest.values("pk"), response=None).count()
-    return {"count": count, "unanswered": unanswered, "possible": unanswered < count or count == MAX_ROWS}
+    capped = count == MAX_ROWS
+    return {"count": count, "unanswered": unanswered, "capped": capped, "possible": unanswered < count or capped}
 
 
 def _unanswered(matching: QuerySet[Trace], down_to: Trace | None) -> int:

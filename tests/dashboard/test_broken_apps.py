@@ -60,6 +60,23 @@ def test_good_queries_and_then_a_wave_of_bad_ones(visitor, track, row, diagnosis
         assert "badge good" not in text
 
 
+@pytest.mark.parametrize("gap", ["over budget", "held up", "no contexts recorded"])
+def test_a_track_with_new_queries_that_go_unjudged_is_not_green(visitor, track, gap):
+    track.score(rag_trace(row=grounded()))
+    root, _, llm = rag_trace(row=grounded())
+    if gap == "over budget":
+        track.api.patch(track.path, {"daily_token_budget": 0})
+    (track.send if gap == "held up" else track.score)([root, llm])
+
+    text = page(visitor, "/tracks")
+
+    assert ("OK where scored" in text, "badge good" in text) == (True, False)
+
+
+def test_a_refused_filter_shows_code_as_code(visitor, track):
+    assert "need a <code>metric</code>" in visitor.get(f"{track.path}?below=0.5").text
+
+
 def test_nothing_retrieved_is_explained(visitor, track):
     spans = rag_trace(row=invented(retrieved_contexts=[]))
     track.score(spans)
