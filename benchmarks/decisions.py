@@ -1,30 +1,27 @@
-"""How often comparisons and alerts are wrong, in seeded simulations through the product's own functions."""
+"""How often comparisons, alerts and dry runs are wrong, in seeded simulations through the product's own functions."""
 
 import argparse
 import sys
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
 
+from benchmarks import alert_trials
+from benchmarks.alert_trials import SPREAD, Rng, average
 from benchmarks.harness.processes import scratch_folder
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
 from benchmarks.harness.service import serving, stand_in_judge
-from evalsvc.scoring import drift
 from evalsvc.scoring.comparison import Run, RunRow, compare
 from evalsvc.scoring.drift import Scores
 from evalsvc.scoring.metrics import METRICS
 from evalsvc_sdk import Client
 
-MEAN, SPREAD = 0.85, 0.24
-SCORES_AN_HOUR = 50
-WEEK = 7 * 24 * SCORES_AN_HOUR
-MONTH = 30 * 24 * SCORES_AN_HOUR
-DEFAULT_FALL = 0.1
 ESTIMATED: Final = ("judge_calls", "prompt_tokens", "completion_tokens", "embedding_tokens")
-
-Rng = np.random.Generator
+# How alike a row's nine scores are, as they would be if one good or bad answer moved them all.
+CORRELATION = 0.8
+MEAN = 0.85
 
 
 def skewed(rng: Rng, size: int | tuple[int, int], mean: float = MEAN, spread: float = SPREAD) -> Scores:
@@ -32,50 +29,61 @@ def skewed(rng: Rng, size: int | tuple[int, int], mean: float = MEAN, spread: fl
     return rng.beta(mean * weight, (1 - mean) * weight, size)
 
 
-def verdicts(baseline: Scores, candidate: Scores) -> list[str]:
+def table_of_scores(rng: Rng, rows: int, correlation: float = 0) -> Scores:
+    """A row for each question and a column for each metric. Correlated normals put each column in order."""
+    shape = (rows, len(METRICS))
+    latent = np.sqrt(correlation) * rng.normal(size=(rows, 1)) + np.sqrt(1 - correlation) * rng.normal(size=shape)
+    ranks = latent.argsort(axis=0).argsort(axis=0)
+    return np.take_along_axis(np.sort(skewed(rng, shape), axis=0), ranks, axis=0)
+
+
+def compared(baseline: Scores, candidate: Scores) -> dict[str, Any]:
     def run(table: Scores) -> Run:
         rows = (dict(zip(METRICS, scores, strict=True)) for scores in table.tolist())
         return Run(rows=[RunRow(row_id=n, user_input=str(n), response="a", metrics=row) for n, row in enumerate(rows)])
 
-    return [metric["verdict"] for metric in compare(run(baseline), run(candidate))["metrics"].values()]
+    return compare(run(baseline), run(candidate))
 
 
-def false_verdict(rng: Rng, rows: int) -> bool:
-    shape = (rows, len(METRICS))
-    return set(verdicts(skewed(rng, shape), skewed(rng, shape))) != {"no_clear_difference"}
+def false_verdict(rng: Rng, rows: int, correlation: float = 0) -> bool:
+    comparison = compared(*(table_of_scores(rng, rows, correlation) for _ in range(2)))
+    return any(metric["verdict"] != "no_clear_difference" for metric in comparison["metrics"].values())
 
 
 def change_found(rng: Rng) -> bool:
     """One metric of the nine falls by 0.05. Two independent spreads of 0.2 / sqrt(2) give differences of s.d. 0.2."""
     baseline, candidate = (skewed(rng, (500, len(METRICS)), spread=0.2 / np.sqrt(2)) for _ in range(2))
     candidate[:, 0] = skewed(rng, 500, MEAN - 0.05, 0.2 / np.sqrt(2))
-    return verdicts(baseline, candidate)[0] == "worse"
+    return bool(compared(baseline, candidate)["metrics"]["faithfulness"]["verdict"] == "worse")
 
 
-def alerts(scores: Scores) -> int:
-    """Check the default rule after every score past the first week. The service, at once a minute, does no more."""
-    started, unreported_from = 0, 0
-    firing: tuple[float, int] | None = None
-    for now in range(WEEK + 1, len(scores) + 1):
-        past = scores[now - WEEK : now]
-        if firing is None:
-            if fall := drift.find_fall(past, WEEK * 3600 / SCORES_AN_HOUR, DEFAULT_FALL, now - unreported_from):
-                started, firing = started + 1, (fall[0], now - fall[1])
-        elif drift.has_recovered(scores[firing[1] : now], firing[0], DEFAULT_FALL):
-            firing, unreported_from = None, now
-    return started
+def ruined_quarter(rng: Rng, noise: float = 0) -> str:
+    """The outcome when 10 answers of 40 score 0. With no noise the other rows keep their scores, as reuse has it."""
+    baseline = table_of_scores(rng, 40, CORRELATION)
+    candidate = (baseline + rng.normal(0, noise, baseline.shape)).clip(0, 1)
+    for column, metric in enumerate(METRICS.values()):
+        if "response" in metric.inputs and metric.higher_is_better:
+            candidate[::4, column] = 0
+    return str(compared(baseline, candidate)["outcome"])
 
 
-def fall_found(rng: Rng) -> bool:
-    scores = np.append(skewed(rng, WEEK), skewed(rng, 2 * SCORES_AN_HOUR, MEAN - 0.15))
-    # From the end backwards, where the evidence is nearly always enough.
-    ends = range(len(scores), WEEK, -1)
-    return any(drift.find_fall(scores[end - WEEK : end], WEEK * 3600 / SCORES_AN_HOUR, DEFAULT_FALL) for end in ends)
-
-
-def rate(trial: Callable[[Rng], int], trials: int) -> float:
-    rng = np.random.default_rng(1)
-    return sum(trial(rng) for _ in range(trials)) / trials
+def comparison_targets(trials: int) -> list[Target]:
+    false_verdicts = [
+        Target(
+            f"Any false verdict, {rows} rows, correlation {correlation:g}",
+            average(partial(false_verdict, rows=rows, correlation=correlation), trials if rows < 100 else trials // 2),
+            "at most",
+            0.06,
+        )
+        for rows in (30, 200)
+        for correlation in (0, CORRELATION)
+    ]
+    found = {
+        "A change of 0.05 found, 500 rows": average(change_found, trials // 20),
+        "A ruined quarter of 40 rows found": average(lambda rng: ruined_quarter(rng) == "regressed", trials // 4),
+        "The same, with noise of s.d. 0.1": average(lambda rng: ruined_quarter(rng, 0.1) == "regressed", trials // 4),
+    }
+    return false_verdicts + [Target(name, share, "at least", 0.95) for name, share in found.items()]
 
 
 def estimate_errors(dataset: Path) -> list[Target]:
@@ -98,29 +106,15 @@ def estimate_errors(dataset: Path) -> list[Target]:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.decisions", description=__doc__)
     parser.add_argument("--trials", type=int, default=4000, help="for the smallest comparison (default %(default)s)")
-    parser.add_argument("--months", type=int, default=12, help="of steady traffic (default %(default)s)")
+    parser.add_argument("--months", type=int, default=12, help="of traffic for each rule (default %(default)s)")
     parser.add_argument("--dataset", type=Path, help="a JSONL file with all four columns, to try the dry run on")
     options = parser.parse_args()
 
     print_machine()
     progress("Comparing")
-    targets = [
-        Target("Any false verdict, 30 rows", rate(lambda rng: false_verdict(rng, 30), options.trials), "at most", 0.06),
-        Target(
-            "Any false verdict, 200 rows",
-            rate(lambda rng: false_verdict(rng, 200), options.trials // 2),
-            "at most",
-            0.06,
-        ),
-        Target("A change of 0.05 found, 500 rows", rate(change_found, options.trials // 20), "at least", 0.95),
-    ]
+    targets = comparison_targets(options.trials)
     progress("Watching")
-    targets += [
-        Target(
-            "False alerts in 30 days", rate(lambda rng: alerts(skewed(rng, WEEK + MONTH)), options.months), "at most", 1
-        ),
-        Target("A fall of 0.15 alerted in two hours", rate(fall_found, options.trials), "at least", 0.95),
-    ]
+    targets += alert_trials.targets(options.trials // 4, options.months)
     if options.dataset:
         progress("Estimating")
         targets += estimate_errors(options.dataset)

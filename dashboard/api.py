@@ -9,18 +9,12 @@ from rest_framework.viewsets import ViewSet
 from dashboard import serializers
 from dashboard.export import CURSOR_HEADER, JSONL, LEFT_OUT_HEADER, NOTE_HEADER, export_queries
 from evalsvc.core.api.auth import owner_of
+from evalsvc.core.api.filters import META_FILTERS
 from evalsvc.core.api.requests import validated
 from evalsvc.core.api.serializers import PageQuery
 from tracking import selectors
 from tracking.stats import buckets
 
-META_FILTERS = OpenApiParameter(
-    "meta",
-    {"type": "object", "additionalProperties": {"type": "string"}},
-    style="form",
-    explode=True,
-    description=f"Up to {serializers.MAX_META_FILTERS} parameters `meta.KEY=VALUE`, such as `meta.user.id=42`.",
-)
 FILTERS: list[Any] = [serializers.FilterQuery, META_FILTERS]
 EXPORT_HEADERS = [
     OpenApiParameter(name, kind, OpenApiParameter.HEADER, response=[200], description=description)

@@ -6,15 +6,13 @@ from django.http import QueryDict
 from rest_framework import serializers
 
 from evalsvc.core.api import serializers as shared
+from evalsvc.core.api.filters import meta_filters
 from evalsvc.core.api.requests import Finite, Text, validated
 from evalsvc.core.api.serializers import MetricName, NullIfBlank, Shape
 from tracking.models import QueryStatus, TraceState
 from tracking.selectors import ANY_QUERY, Filters
 from tracking.serializers import MissingInputs
 from tracking.stats import BUCKETS
-
-META = "meta."
-MAX_META_FILTERS = 10
 
 
 class FilterQuery(Shape):
@@ -37,13 +35,7 @@ class FilterQuery(Shape):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if attrs.keys() & {"below", "above"} and "metric" not in attrs:
             raise serializers.ValidationError("`below` and `above` need a `metric`.")
-        text = Text(max_length=1000, allow_blank=True, trim_whitespace=False).run_validation
-        meta = {
-            text(name[len(META) :]): text(value) for name, value in self.initial_data.items() if name.startswith(META)
-        }
-        if len(meta) > MAX_META_FILTERS:
-            raise serializers.ValidationError(f"At most {MAX_META_FILTERS} `meta.` filters may be given.")
-        return attrs | {"meta": meta}
+        return attrs | {"meta": meta_filters(self.initial_data)}
 
 
 def read_filters(query: QueryDict) -> Filters:

@@ -185,6 +185,28 @@ paths:
         schema:
           type: string
         required: true
+      - in: query
+        name: metrics
+        schema:
+          type: string
+          minLength: 1
+        description: Metric names with commas between. All that both jobs have if
+          left out.
+      - in: query
+        name: pair_by
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1000
+        description: A column of the files; `user_input` if left out.
+      - in: query
+        name: tolerance
+        schema:
+          type: number
+          format: double
+          maximum: 1
+          minimum: 0
+        description: The fall that matters; 0.05 if left out.
       tags:
       - one-shot
       security:
@@ -196,6 +218,8 @@ paths:
               schema:
                 $ref: '#/components/schemas/Comparison'
               example:
+                outcome: holds
+                tolerance: 0.05
                 paired_rows: 200
                 unpaired_rows:
                   baseline: []
@@ -212,11 +236,30 @@ paths:
                     count: 200
                     verdict: better
                 regressions: []
+                doubts: []
                 warnings: []
+                lost_scores: []
+                losses: []
+                gains:
+                - user_input: How much is an adult return ticket?
+                  deltas:
+                    faithfulness: 0.5
+                  reason: null
+                  baseline:
+                    row_id: 3
+                    response: An adult return ticket costs 18 euros. Lunch is included.
+                    metrics:
+                      faithfulness: 0.5
+                  candidate:
+                    row_id: 3
+                    response: It costs 18 euros.
+                    metrics:
+                      faithfulness: 1.0
                 most_changed:
                 - user_input: How much is an adult return ticket?
                   deltas:
                     faithfulness: 0.5
+                  reason: null
                   baseline:
                     row_id: 3
                     response: An adult return ticket costs 18 euros. Lunch is included.
@@ -588,7 +631,8 @@ paths:
   /api/v1/eval/oneshot/jobs/{eval_uid}/rows:
     get:
       operationId: oneshot_jobs_rows
-      description: List the rows that have been scored so far.
+      description: List the rows that have been scored so far. `meta.KEY=VALUE` filters
+        by any other column of the file.
       parameters:
       - in: query
         name: cursor
@@ -621,6 +665,15 @@ paths:
           maximum: 500
           minimum: 1
           default: 100
+      - in: query
+        name: meta
+        schema:
+          type: object
+          additionalProperties:
+            type: string
+        description: Up to 10 parameters `meta.KEY=VALUE`, such as `meta.user.id=42`.
+        explode: true
+        style: form
       - in: query
         name: worst
         schema:
@@ -860,6 +913,7 @@ paths:
                   failed: 0
                 oldest_waiting_at: '2026-03-02T09:59:55.120433Z'
                 waiting_reason: null
+                missing_inputs: {}
                 usage_today:
                   judge_calls: 600
                   prompt_tokens: 323760
@@ -956,7 +1010,8 @@ paths:
   /api/v1/eval/tracks/{track_uid}/alerts:
     get:
       operationId: tracks_alerts_list
-      description: List a track's rules, each with whether it is firing.
+      description: List a track's rules, each with whether it is firing, and whether
+        it could.
       parameters:
       - in: query
         name: cursor
@@ -990,6 +1045,7 @@ paths:
                 next: null
                 alerts:
                 - alert_uid: 1b7d3e60-52c4-4a8f-9d17-f0a6c2e84b59
+                  name: faithfulness is worse than 0.8
                   kind: metric_floor
                   metric: faithfulness
                   threshold: 0.8
@@ -997,6 +1053,9 @@ paths:
                   url: https://hooks.example.com/evalsvc
                   format: webhook
                   active: true
+                  ready: true
+                  not_ready_reason: null
+                  url_gone_at: null
                   firing_since: null
                   message: null
                   created_at: '2026-03-02T08:05:40.204117Z'
@@ -1042,6 +1101,7 @@ paths:
                 $ref: '#/components/schemas/CreatedAlertRule'
               example:
                 alert_uid: 1b7d3e60-52c4-4a8f-9d17-f0a6c2e84b59
+                name: faithfulness is worse than 0.8
                 kind: metric_floor
                 metric: faithfulness
                 threshold: 0.8
@@ -1049,6 +1109,9 @@ paths:
                 url: https://hooks.example.com/evalsvc
                 format: webhook
                 active: true
+                ready: true
+                not_ready_reason: null
+                url_gone_at: null
                 firing_since: null
                 message: null
                 created_at: '2026-03-02T08:05:40.204117Z'
@@ -1093,6 +1156,7 @@ paths:
                 $ref: '#/components/schemas/AlertRule'
               example:
                 alert_uid: 1b7d3e60-52c4-4a8f-9d17-f0a6c2e84b59
+                name: faithfulness is worse than 0.8
                 kind: metric_floor
                 metric: faithfulness
                 threshold: 0.8
@@ -1100,6 +1164,9 @@ paths:
                 url: https://hooks.example.com/evalsvc
                 format: webhook
                 active: true
+                ready: true
+                not_ready_reason: null
+                url_gone_at: null
                 firing_since: null
                 message: null
                 created_at: '2026-03-02T08:05:40.204117Z'
@@ -1145,6 +1212,7 @@ paths:
                 $ref: '#/components/schemas/AlertRule'
               example:
                 alert_uid: 1b7d3e60-52c4-4a8f-9d17-f0a6c2e84b59
+                name: faithfulness is worse than 0.75
                 kind: metric_floor
                 metric: faithfulness
                 threshold: 0.75
@@ -1152,6 +1220,9 @@ paths:
                 url: https://hooks.example.com/evalsvc
                 format: webhook
                 active: true
+                ready: true
+                not_ready_reason: null
+                url_gone_at: null
                 firing_since: null
                 message: null
                 created_at: '2026-03-02T08:05:40.204117Z'
@@ -1170,7 +1241,7 @@ paths:
           $ref: '#/components/responses/Unavailable'
     delete:
       operationId: tracks_alerts_delete
-      description: Delete a rule and its deliveries.
+      description: Delete a rule with its history and deliveries.
       parameters:
       - in: path
         name: alert_uid
@@ -1251,15 +1322,76 @@ paths:
                     timestamp: '2026-03-02T08:06:02.551870+00:00'
                     data:
                       alert_uid: 1b7d3e60-52c4-4a8f-9d17-f0a6c2e84b59
+                      rule: faithfulness is worse than 0.8
                       kind: metric_floor
                       metric: faithfulness
                       track_uid: 8e4c898f-98dc-41cb-8c3c-c88a36158c3b
                       track: ferry bot
                       message: This is a test.
+                      recovered: null
                       link: https://evalsvc.example.com/tracks/8e4c898f-98dc-41cb-8c3c-c88a36158c3b
                       examples: []
                   created_at: '2026-03-02T08:06:02.552204Z'
                   next_attempt_at: null
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/tracks/{track_uid}/alerts/{alert_uid}/history:
+    get:
+      operationId: tracks_alerts_history
+      description: List every start and end of the rule's alerts, newest first.
+      parameters:
+      - in: path
+        name: alert_uid
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: cursor
+        schema:
+          type: string
+          minLength: 1
+        description: The `next` of the page before.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+      - in: path
+        name: track_uid
+        schema:
+          type: string
+        required: true
+      tags:
+      - alerts
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AlertEventPage'
+              example:
+                next: null
+                events:
+                - event_uid: 6f2c81d4-0b9a-4c35-a7e2-58d3f1b06c97
+                  type: alert.resolved
+                  rule: faithfulness is worse than 0.8
+                  message: faithfulness is back at 0.83.
+                  recovered: true
+                  trace_ids: []
+                  created_at: '2026-03-02T11:40:12.310552Z'
           description: Done.
         '401':
           $ref: '#/components/responses/BadKey'
@@ -1306,11 +1438,13 @@ paths:
                   timestamp: '2026-03-02T08:06:02.551870+00:00'
                   data:
                     alert_uid: 1b7d3e60-52c4-4a8f-9d17-f0a6c2e84b59
+                    rule: faithfulness is worse than 0.8
                     kind: metric_floor
                     metric: faithfulness
                     track_uid: 8e4c898f-98dc-41cb-8c3c-c88a36158c3b
                     track: ferry bot
                     message: This is a test.
+                    recovered: null
                     link: https://evalsvc.example.com/tracks/8e4c898f-98dc-41cb-8c3c-c88a36158c3b
                     examples: []
                 created_at: '2026-03-02T08:06:02.552204Z'
@@ -1409,9 +1543,11 @@ paths:
           - sampled_out
           - over_budget
           - failed
+          - any_query
           type: string
           default: scored
           minLength: 1
+        description: '`any_query` is `scored`, `sampled_out` and `over_budget` together.'
       - in: query
         name: status
         schema:
@@ -1442,6 +1578,14 @@ paths:
               schema:
                 type: string
               description: Sent if more queries remain.
+            Left-Out:
+              schema:
+                type: integer
+              description: How many matching queries this file passes over.
+            Export-Note:
+              schema:
+                type: string
+              description: Why, or why the file is empty. Its wording may change.
           content:
             application/x-ndjson:
               schema:
@@ -1549,9 +1693,11 @@ paths:
           - sampled_out
           - over_budget
           - failed
+          - any_query
           type: string
           default: scored
           minLength: 1
+        description: '`any_query` is `scored`, `sampled_out` and `over_budget` together.'
       - in: query
         name: status
         schema:
@@ -1593,6 +1739,7 @@ paths:
                   started_at: '2026-03-02T09:30:00Z'
                   latency_ms: 1250.0
                   status: ok
+                  error: null
                   metrics:
                     faithfulness: 0.5
                     response_relevancy: 0.91
@@ -1645,6 +1792,7 @@ paths:
                 started_at: '2026-03-02T09:30:00Z'
                 latency_ms: 1250.0
                 status: ok
+                error: null
                 metrics:
                   faithfulness: 0.5
                   response_relevancy: 0.91
@@ -1668,6 +1816,8 @@ paths:
                       supported: false
                       reason: The context does not mention lunch.
                 track_uid: 8e4c898f-98dc-41cb-8c3c-c88a36158c3b
+                nothing_retrieved: false
+                missing_inputs: {}
                 model: gpt-4o
                 tokens:
                   prompt: 310
@@ -1704,8 +1854,8 @@ paths:
   /api/v1/eval/tracks/{track_uid}/stats:
     get:
       operationId: tracks_stats
-      description: Volume, errors, latency, tokens and scores by UTC hour or day,
-        oldest first.
+      description: Volume, errors, diagnoses, latency, tokens and scores by UTC hour
+        or day, oldest first.
       parameters:
       - in: query
         name: above
@@ -1787,9 +1937,11 @@ paths:
           - sampled_out
           - over_budget
           - failed
+          - any_query
           type: string
           default: scored
           minLength: 1
+        description: '`any_query` is `scored`, `sampled_out` and `over_budget` together.'
       - in: query
         name: status
         schema:
@@ -1825,6 +1977,13 @@ paths:
                 - start: '2026-03-02T09:00:00Z'
                   count: 64
                   errors: 1
+                  diagnoses:
+                    ok: 55
+                    hallucination: 8
+                    unknown: 1
+                  unscored:
+                    count: 190
+                    errors: 2
                   latency_ms:
                     p50: 1180.0
                     p95: 2940.0
@@ -1852,6 +2011,58 @@ paths:
           $ref: '#/components/responses/Unavailable'
 components:
   schemas:
+    AlertEvent:
+      type: object
+      properties:
+        event_uid:
+          type: string
+          format: uuid
+        type:
+          $ref: '#/components/schemas/AlertEventType'
+        rule:
+          type: string
+          description: The rule's name at the time.
+        message:
+          type: string
+        recovered:
+          type: boolean
+          nullable: true
+          description: 'Of an end: false if the rule stopped watching.'
+        trace_ids:
+          type: array
+          items:
+            type: string
+          description: 'Of a start: its worst queries.'
+        created_at:
+          type: string
+          format: date-time
+      required:
+      - created_at
+      - event_uid
+      - message
+      - recovered
+      - rule
+      - trace_ids
+      - type
+    AlertEventPage:
+      type: object
+      properties:
+        next:
+          type: string
+          nullable: true
+          description: The cursor of the following page, if there is one.
+        events:
+          type: array
+          items:
+            $ref: '#/components/schemas/AlertEvent'
+      required:
+      - events
+      - next
+    AlertEventType:
+      enum:
+      - alert.firing
+      - alert.resolved
+      type: string
     AlertFormat:
       enum:
       - webhook
@@ -1861,6 +2072,7 @@ components:
       enum:
       - metric_drop
       - metric_floor
+      - problems
       - errors
       - silence
       - stalled
@@ -1872,6 +2084,9 @@ components:
         alert_uid:
           type: string
           format: uuid
+        name:
+          type: string
+          description: What the rule watches for, in words.
         kind:
           $ref: '#/components/schemas/AlertKind'
         metric:
@@ -1894,6 +2109,19 @@ components:
           $ref: '#/components/schemas/AlertFormat'
         active:
           type: boolean
+        ready:
+          type: boolean
+          readOnly: true
+          description: Whether the rule could fire now.
+        not_ready_reason:
+          type: string
+          nullable: true
+          description: Why it could not.
+        url_gone_at:
+          type: string
+          format: date-time
+          nullable: true
+          description: Set while a 410 from `url` stops messages.
         firing_since:
           type: string
           format: date-time
@@ -1915,13 +2143,18 @@ components:
       - message
       - metric
       - minutes
+      - name
+      - not_ready_reason
+      - ready
       - threshold
       - url
+      - url_gone_at
     AlertRuleFormRequest:
       type: object
       description: |-
-        The metric kinds read `metric` and `threshold`, `errors` reads `threshold`, and `silence` and `stalled` read
-        `minutes`. Giving a field that the kind does not read is a 422. Only the floor's `threshold` has no default.
+        The metric kinds read `metric` and `threshold`, `problems` and `errors` read `threshold`, and `silence` and
+        `stalled` read `minutes`. Giving a field that the kind does not read is a 422. Only the floor's `threshold` has no
+        default.
       properties:
         kind:
           allOf:
@@ -1979,6 +2212,9 @@ components:
           type: object
           additionalProperties:
             type: integer
+        empty_answers:
+          type: integer
+          description: Jobs of 0.1.0 lack it.
       required:
       - diagnoses
       - metrics
@@ -1992,6 +2228,16 @@ components:
           type: integer
         errors:
           type: integer
+        diagnoses:
+          type: object
+          additionalProperties:
+            type: integer
+          description: The count of each diagnosis.
+        unscored:
+          allOf:
+          - $ref: '#/components/schemas/Unscored'
+          description: Queries sampled out or over budget, which the other figures
+            leave out.
         latency_ms:
           $ref: '#/components/schemas/Latency'
         tokens:
@@ -2004,11 +2250,13 @@ components:
             $ref: '#/components/schemas/MetricMean'
       required:
       - count
+      - diagnoses
       - errors
       - latency_ms
       - metrics
       - start
       - tokens
+      - unscored
     ChangedRow:
       type: object
       properties:
@@ -2019,6 +2267,10 @@ components:
           additionalProperties:
             type: number
             format: double
+        reason:
+          type: string
+          nullable: true
+          description: Why the row was lost, if it was.
         baseline:
           $ref: '#/components/schemas/ComparedRow'
         candidate:
@@ -2027,6 +2279,7 @@ components:
       - baseline
       - candidate
       - deltas
+      - reason
       - user_input
     Claim:
       type: object
@@ -2061,6 +2314,11 @@ components:
     Comparison:
       type: object
       properties:
+        outcome:
+          $ref: '#/components/schemas/Outcome'
+        tolerance:
+          type: number
+          format: double
         paired_rows:
           type: integer
         unpaired_rows:
@@ -2076,19 +2334,46 @@ components:
           items:
             type: string
           description: Why a gate should fail, if it should.
+        doubts:
+          type: array
+          items:
+            type: string
+          description: Why it is inconclusive, if it is.
         warnings:
           type: array
           items:
             type: string
+        lost_scores:
+          type: array
+          items:
+            $ref: '#/components/schemas/LostScore'
+          description: The pairs with a score in the baseline and none in the candidate.
+        losses:
+          type: array
+          items:
+            $ref: '#/components/schemas/ChangedRow'
+          description: Every row that got worse, worst first.
+        gains:
+          type: array
+          items:
+            $ref: '#/components/schemas/ChangedRow'
+          description: Every row that got better, best first.
         most_changed:
           type: array
           items:
             $ref: '#/components/schemas/ChangedRow'
+          description: The 10 rows whose scores moved most, either way.
       required:
+      - doubts
+      - gains
+      - losses
+      - lost_scores
       - metrics
       - most_changed
+      - outcome
       - paired_rows
       - regressions
+      - tolerance
       - unpaired_rows
       - warnings
     CreatedAlertRule:
@@ -2097,6 +2382,9 @@ components:
         alert_uid:
           type: string
           format: uuid
+        name:
+          type: string
+          description: What the rule watches for, in words.
         kind:
           $ref: '#/components/schemas/AlertKind'
         metric:
@@ -2119,6 +2407,19 @@ components:
           $ref: '#/components/schemas/AlertFormat'
         active:
           type: boolean
+        ready:
+          type: boolean
+          readOnly: true
+          description: Whether the rule could fire now.
+        not_ready_reason:
+          type: string
+          nullable: true
+          description: Why it could not.
+        url_gone_at:
+          type: string
+          format: date-time
+          nullable: true
+          description: Set while a 410 from `url` stops messages.
         firing_since:
           type: string
           format: date-time
@@ -2143,9 +2444,13 @@ components:
       - message
       - metric
       - minutes
+      - name
+      - not_ready_reason
+      - ready
       - secret
       - threshold
       - url
+      - url_gone_at
     Delivery:
       type: object
       properties:
@@ -2420,6 +2725,26 @@ components:
       required:
       - p50
       - p95
+    LostScore:
+      type: object
+      properties:
+        baseline_row_id:
+          type: integer
+        candidate_row_id:
+          type: integer
+        reason:
+          type: string
+          description: '`empty_answer`, `nothing_retrieved`, `refusal`, or the null''s
+            reason.'
+        metrics:
+          type: array
+          items:
+            type: string
+      required:
+      - baseline_row_id
+      - candidate_row_id
+      - metrics
+      - reason
     Message:
       type: object
       properties:
@@ -2450,6 +2775,10 @@ components:
           additionalProperties:
             type: integer
           description: The number of null cells, by reason.
+        nothing_retrieved:
+          type: integer
+          description: The `missing_input` nulls whose retriever found nothing. Jobs
+            of 0.1.0 lack it.
       required:
       - ci95
       - histogram
@@ -2592,11 +2921,18 @@ components:
     NullEnum:
       enum:
       - null
+    Outcome:
+      enum:
+      - holds
+      - inconclusive
+      - regressed
+      type: string
     PatchedAlertRuleFormRequest:
       type: object
       description: |-
-        The metric kinds read `metric` and `threshold`, `errors` reads `threshold`, and `silence` and `stalled` read
-        `minutes`. Giving a field that the kind does not read is a 422. Only the floor's `threshold` has no default.
+        The metric kinds read `metric` and `threshold`, `problems` and `errors` read `threshold`, and `silence` and
+        `stalled` read `minutes`. Giving a field that the kind does not read is a 422. Only the floor's `threshold` has no
+        default.
       properties:
         kind:
           allOf:
@@ -2724,6 +3060,10 @@ components:
           oneOf:
           - $ref: '#/components/schemas/QueryStatus'
           - $ref: '#/components/schemas/NullEnum'
+        error:
+          type: string
+          nullable: true
+          description: What the app's spans say went wrong, if it failed.
         metrics:
           type: object
           additionalProperties:
@@ -2764,6 +3104,27 @@ components:
         track_uid:
           type: string
           format: uuid
+        nothing_retrieved:
+          type: boolean
+          description: Whether the app searched and found no document.
+        missing_inputs:
+          type: object
+          additionalProperties:
+            type: array
+            items:
+              enum:
+              - faithfulness
+              - response_relevancy
+              - context_relevance
+              - noise_sensitivity
+              - answer_correctness
+              - semantic_similarity
+              - factual_correctness
+              - context_precision
+              - context_recall
+              type: string
+          description: Each input that the query lacks, with the track's metrics that
+            need it.
         model:
           type: string
           nullable: true
@@ -2784,12 +3145,15 @@ components:
           description: Where in the trace each field was found.
       required:
       - diagnosis
+      - error
       - evidence
       - judge
       - latency_ms
       - metadata
       - metrics
+      - missing_inputs
       - model
+      - nothing_retrieved
       - null_reasons
       - reason
       - reference
@@ -2851,6 +3215,10 @@ components:
           oneOf:
           - $ref: '#/components/schemas/QueryStatus'
           - $ref: '#/components/schemas/NullEnum'
+        error:
+          type: string
+          nullable: true
+          description: What the app's spans say went wrong, if it failed.
         metrics:
           type: object
           additionalProperties:
@@ -2876,6 +3244,7 @@ components:
           - $ref: '#/components/schemas/NullEnum'
       required:
       - diagnosis
+      - error
       - latency_ms
       - metrics
       - null_reasons
@@ -3139,11 +3508,30 @@ components:
           nullable: true
         usage_today:
           $ref: '#/components/schemas/Usage'
+        missing_inputs:
+          type: object
+          additionalProperties:
+            type: array
+            items:
+              enum:
+              - faithfulness
+              - response_relevancy
+              - context_relevance
+              - noise_sensitivity
+              - answer_correctness
+              - semantic_similarity
+              - factual_correctness
+              - context_precision
+              - context_recall
+              type: string
+          description: Each input that no recent query has, with those of `metrics`
+            that need it.
       required:
       - active
       - created_at
       - daily_token_budget
       - metrics
+      - missing_inputs
       - name
       - oldest_waiting_at
       - retention_days
@@ -3180,6 +3568,16 @@ components:
       required:
       - baseline
       - candidate
+    Unscored:
+      type: object
+      properties:
+        count:
+          type: integer
+        errors:
+          type: integer
+      required:
+      - count
+      - errors
     UploadRequest:
       type: object
       properties:

@@ -35,7 +35,7 @@ WATCH_CHORES = ["tracking.alerts.checking.check_alerts", "tracking.alerts.delive
 CHORES = [
     *WATCH_CHORES,
     "tracking.alerts.delivery.trim_log",
-    "oneshot.services.fail_abandoned_jobs",
+    "oneshot.rescue.rescue_jobs",
     "oneshot.deletion.purge_deleted_jobs",
     "tracking.deletion.purge_deleted_tracks",
     "tracking.deletion.apply_retention",
@@ -178,6 +178,7 @@ SPECTACULAR_SETTINGS = {
         "Diagnosis": "evalsvc.core.api.serializers.DIAGNOSES",
         "QueryStatus": "tracking.models.QueryStatus.values",
         "TraceState": "tracking.models.TraceState.values",
+        "Outcome": "oneshot.serializers.OUTCOMES",
         "Verdict": "oneshot.serializers.VERDICTS",
         "MetricName": "evalsvc.core.api.serializers.METRIC_NAMES",
         "JobStatus": "oneshot.models.JobStatus.values",

@@ -14,10 +14,12 @@ from rest_framework.viewsets import ViewSet
 from evalsvc.core import paging, storage
 from evalsvc.core.api.auth import owner_of
 from evalsvc.core.api.errors import InvalidInput, TooLarge
+from evalsvc.core.api.filters import META_FILTERS, meta_filters
 from evalsvc.core.api.requests import body_size, validated
 from evalsvc.core.api.serializers import Error, Message, PageQuery
 from oneshot import deletion, selectors, serializers, services
-from oneshot.dataset import MAX_BYTES, DatasetError
+from oneshot.dataset import MAX_BYTES
+from oneshot.problems import DatasetError
 
 # Room for the multipart framing and the other fields.
 MAX_BODY_BYTES = MAX_BYTES + 1024 * 1024
@@ -67,13 +69,13 @@ class JobViewSet(ViewSet):
         deletion.delete_job(job)
         return Response({"message": f"Deleted job {job.uid}"})
 
-    @extend_schema(parameters=[serializers.RowQuery], responses=serializers.RowPage)
+    @extend_schema(parameters=[serializers.RowQuery, META_FILTERS], responses=serializers.RowPage)
     @action(detail=True)
     def rows(self, request: Request, eval_uid: str) -> Response:
-        """List the rows that have been scored so far."""
+        """List the rows that have been scored so far. `meta.KEY=VALUE` filters by any other column of the file."""
         job = selectors.job_of(owner_of(request), eval_uid)
         query = validated(serializers.RowQuery, request.query_params)
-        rows = selectors.scored_rows(job, query["worst"], query["diagnosis"])
+        rows = selectors.scored_rows(job, query["worst"], query["diagnosis"], meta=meta_filters(request.query_params))
         page = paging.in_given_order(rows, query["limit"], query["cursor"])
         selectors.with_evidence(job, page.items)
         return Response(serializers.RowPage(page).data)
@@ -120,6 +122,6 @@ class DecisionViewSet(ViewSet):
     @action(detail=False)
     def compare(self, request: Request) -> Response:
         """Compare two completed jobs, question by question."""
-        uids = validated(serializers.CompareQuery, request.query_params)
-        baseline, candidate = (selectors.job_of(owner_of(request), uids[side]) for side in ("baseline", "candidate"))
-        return Response(serializers.Comparison(selectors.compare_jobs(baseline, candidate)).data)
+        options = validated(serializers.CompareQuery, request.query_params)
+        jobs = [selectors.job_of(owner_of(request), options.pop(side)) for side in ("baseline", "candidate")]
+        return Response(serializers.Comparison(selectors.compare_jobs(*jobs, **options)).data)

@@ -3,21 +3,21 @@
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import IO, Any
 
-from evalsvc.scoring.samples import COLUMNS, OPTIONAL_COLUMNS, REQUIRED_COLUMNS, Sample
+from evalsvc.scoring.samples import COLUMNS, OPTIONAL_COLUMNS, REQUIRED_COLUMNS, Sample, is_blank
 from evalsvc.scoring.text import storable
 from oneshot import jsonl
 from oneshot.jsonl import JsonlError, Line, shorten, type_name
+from oneshot.problems import MAX_COUNTED, DatasetError, Problem
 
 MAX_BYTES = 52_428_800
 MAX_ROWS = 4000
 MAX_COLUMNS = 1000
 MAX_CONTEXTS = 1000  # In one row. Two metrics call the judge for every context.
 MAX_VALUES = 5_000_000  # In one file. Once parsed, a value as short as `[]` takes 25 times its size.
-MAX_PROBLEMS = 20
 
 # Older Ragas names and near misses, without separators or a plural. They earn advice, and are never read as the column.
 LOOKALIKES = {
@@ -47,37 +47,16 @@ class Dataset:
     warnings: list[str]
 
 
-@dataclass(frozen=True)
-class Problem:
-    line: int | None
-    column: str | None
-    message: str
-
-
-class DatasetError(Exception):
-    def __init__(self, problems: list[Problem]) -> None:
-        super().__init__(problems)
-        self.problems = problems
-
-    def __str__(self) -> str:
-        first, count = self.problems[0], len(self.problems)
-        sentence = first.message.removesuffix(".")
-        if first.line is not None:
-            sentence = f"Line {first.line}: {sentence[0].lower()}{sentence[1:]}"
-        if count > 1:
-            sentence += f" (the first of {'at least ' if count == MAX_PROBLEMS else ''}{count} problems)"
-        return sentence + "."
-
-
 def read_dataset(file: IO[bytes]) -> Dataset:
     """Read a seekable file from its start, and leave it open and rewound. Bad input raises only `DatasetError`."""
     if file.seek(0, io.SEEK_END) > MAX_BYTES:
         raise DatasetError([_file_problem(f"is larger than {MAX_BYTES >> 20} MiB; split it into smaller files")])
     reader = _Reader()
     with jsonl.open_lines(file) as lines:
-        problems = list(islice(reader.read(lines), MAX_PROBLEMS))
+        problems = list(islice(reader.read(lines), MAX_COUNTED))
     if problems:
         raise DatasetError(problems)
+    reader.note_empty_retrievals()
     present = {column for row in reader.rows for column in row.sample.columns}
     return Dataset(reader.rows, [column for column in COLUMNS if column in present], list(reader.warnings.values()))
 
@@ -88,6 +67,8 @@ class _Reader:
     def __init__(self) -> None:
         self.rows: list[DatasetRow] = []
         self.warnings: dict[str, str] = {}
+        # The rows whose list of contexts is empty or blank. One that is null or left out was just not recorded.
+        self.empty_retrievals: list[int] = []
         self.values_left = MAX_VALUES
 
     def read(self, lines: Iterator[Line]) -> Iterator[Problem]:
@@ -101,6 +82,23 @@ class _Reader:
                 yield from self._read_lines(chain(head, lines))
         except JsonlError as error:
             yield _file_problem(str(error))
+
+    def note_empty_retrievals(self) -> None:
+        if not self.empty_retrievals:
+            return
+        count = f"{len(self.empty_retrievals):,} of {len(self.rows):,} rows"
+        if all(is_blank(row.sample.retrieved_contexts) for row in self.rows):
+            self.warnings["nothing retrieved"] = (
+                f"`retrieved_contexts` is empty on {count}, and no row has any. "
+                "Either the retriever finds nothing, or its documents were not saved."
+            )
+            return
+        self.warnings["nothing retrieved"] = (
+            f"Nothing was retrieved for {count}. They are retrieval misses, which the context metrics leave out."
+        )
+        for position in self.empty_retrievals:
+            row = self.rows[position]
+            self.rows[position] = replace(row, sample=replace(row.sample, nothing_retrieved=True))
 
     def _read_lines(self, lines: Iterator[Line]) -> Iterator[Problem]:
         for count, line in enumerate(lines, start=1):
@@ -138,8 +136,10 @@ class _Reader:
                 refused.add(column)
                 yield Problem(line, column, _missing(column, fields))
         if not refused:
-            contexts = fields.get("retrieved_contexts") or ()
-            sample = Sample(fields["user_input"], fields["response"], contexts, fields.get("reference"))
+            contexts = fields.get("retrieved_contexts")
+            if contexts is not None and is_blank(contexts):
+                self.empty_retrievals.append(len(self.rows))
+            sample = Sample(fields["user_input"], fields["response"], contexts or (), fields.get("reference"))
             self.rows.append(DatasetRow(sample, metadata))
             self._warn_of_lookalikes(sample, metadata)
 
@@ -162,6 +162,8 @@ def _column_name(written: str) -> str:
 def _checked(name: str, value: Any) -> Any:
     if name not in COLUMNS:
         return value
+    if name == "retrieved_contexts" and value == []:
+        return ()
     if value is None or (name in OPTIONAL_COLUMNS and value in ("", [])):
         return None
     if name == "retrieved_contexts":

@@ -4,6 +4,7 @@ from django.db import models
 
 from evalsvc.core.models import Leased, Metered, ScoredSample, User
 from evalsvc.scoring.metrics import lead_metric
+from oneshot.cautions import cautions
 
 QUEUE = "jobs"
 
@@ -57,6 +58,12 @@ class Job(Leased, Metered):
     @property
     def is_completed(self) -> bool:
         return self.status == JobStatus.COMPLETED
+
+    @property
+    def all_warnings(self) -> list[str]:
+        """Those about the file, and then those about its scores."""
+        about_scores = cautions(self.summary, self.analysis, self.rows_total) if self.summary and self.analysis else ()
+        return [*self.warnings, *about_scores]
 
     @property
     def lead_metric(self) -> str:

@@ -8,6 +8,8 @@ from typing import Any
 from pydantic_core import to_json
 
 from evalsvc.core import storage
+from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.samples import is_blank
 from evalsvc.scoring.summary import Summary, histogram_of, interval_of, summarise
 from oneshot import selectors
 from oneshot.models import Job
@@ -27,10 +29,25 @@ def analyse_job(job: Job) -> dict[str, Any]:
             "ci95": interval_of(scores),
             "histogram": histogram_of(scores),
             "nulls": Counter(row[metric] for row in null_reasons if metric in row),
+            "nothing_retrieved": _kept_from(metric, job),
         }
         for metric, scores in selectors.scores_by_metric(job).items()
     }
-    return {"metrics": metrics, "diagnoses": Counter(job.rows.values_list("diagnosis", flat=True))}
+    answers = job.rows.values_list("response", flat=True).iterator(100)
+    return {
+        "metrics": metrics,
+        "diagnoses": Counter(job.rows.values_list("diagnosis", flat=True)),
+        "empty_answers": sum(is_blank(answer or "") for answer in answers),
+    }
+
+
+def _kept_from(metric: str, job: Job) -> int:
+    """The `missing_input` nulls of a metric that lack nothing but what the retriever failed to find."""
+    inputs = METRICS[metric].inputs
+    if "retrieved_contexts" not in inputs:
+        return 0
+    rows = job.rows.filter(nothing_retrieved=True, retrieved_contexts=[])
+    return (rows.exclude(reference="") if "reference" in inputs else rows).count()
 
 
 def write_result(job: Job, keep_alive: Callable[[], None]) -> None:
@@ -44,7 +61,7 @@ def write_result(job: Job, keep_alive: Callable[[], None]) -> None:
 
 def _result_parts(job: Job) -> Iterator[bytes]:
     about = {"eval_uid": job.uid, "judge": job.judge, "judge_id": job.judge_id, "usage": job.usage}
-    head = to_json({**about, "summary": job.summary, "analysis": job.analysis}, indent=2)
+    head = to_json({**about, "warnings": job.all_warnings, "summary": job.summary, "analysis": job.analysis}, indent=2)
     yield head.removesuffix(b"\n}") + b',\n  "rows": ['
     for start in range(0, job.rows_total, ROWS_AT_ONCE):
         rows = list(selectors.scored_rows(job).filter(row_id__range=(start, start + ROWS_AT_ONCE - 1)))

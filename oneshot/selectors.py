@@ -1,16 +1,16 @@
 """Reads. Each starts from an owner, or from a job that was found through one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db.models import QuerySet
 from rest_framework.exceptions import ValidationError
 
+from evalsvc.core.metadata import with_metadata
 from evalsvc.core.models import User
 from evalsvc.core.selectors import evidence_of, mentioning, one_or_404, score_of
-from evalsvc.scoring.comparison import Run, RunRow, compare
+from evalsvc.scoring.comparison import PairingError, Run, RunRow, compare
 from evalsvc.scoring.metrics import METRICS
-from evalsvc.scoring.samples import OPTIONAL_COLUMNS
 from oneshot.models import Job, Row
 
 
@@ -27,9 +27,15 @@ def row_of(job: Job, row_id: int) -> Row:
 
 
 def scored_rows(
-    job: Job, worst: str | None = None, diagnosis: str | None = None, *, text: str = "", null_on: str = ""
+    job: Job,
+    worst: str | None = None,
+    diagnosis: str | None = None,
+    *,
+    text: str = "",
+    null_on: str = "",
+    meta: Mapping[str, str] | None = None,
 ) -> QuerySet[Row]:
-    rows = job.rows.filter(scored=True)
+    rows = with_metadata(job.rows.filter(scored=True), meta or {})
     if text:
         rows = rows.filter(mentioning(text))
     if null_on:
@@ -48,17 +54,18 @@ def scores_by_metric(job: Job) -> dict[str, list[float]]:
     return {metric: [scores[metric] for scores in rows if metric in scores] for metric in job.metrics}
 
 
-def compare_jobs(baseline: Job, candidate: Job) -> dict[str, Any]:
-    return compare(_as_run(baseline, "baseline"), _as_run(candidate, "candidate"))
+def compare_jobs(baseline: Job, candidate: Job, **options: Any) -> dict[str, Any]:
+    try:
+        return compare(_as_run(baseline, "baseline"), _as_run(candidate, "candidate"), **options)
+    except PairingError as error:
+        raise ValidationError({"pair_by": str(error)}) from None
 
 
 def _as_run(job: Job, role: str) -> Run:
     if not job.is_completed:
         raise ValidationError({role: f"Only completed jobs can be compared, and this one is {job.status}."})
-    stored = scored_rows(job).only("job", "row_id", "user_input", "response", "scores", "null_reasons")
-    rows = [RunRow.model_validate(row, from_attributes=True) for row in stored]
-    columns = [column for column in job.columns if column in OPTIONAL_COLUMNS]
-    return Run(rows=rows, columns=columns, judge_id=job.judge_id, usage=vars(job.usage))
+    rows = [RunRow.model_validate(row, from_attributes=True) for row in scored_rows(job).iterator(100)]
+    return Run(rows=rows, judge_id=job.judge_id, usage=vars(job.usage))
 
 
 def with_evidence(job: Job, rows: Sequence[Row]) -> Sequence[Row]:

@@ -7,13 +7,19 @@ from rest_framework import serializers
 
 from evalsvc.core.api import serializers as shared
 from evalsvc.core.api.errors import TooLarge
-from evalsvc.core.api.requests import Id, Text
+from evalsvc.core.api.requests import Finite, Id, Text
 from evalsvc.core.api.serializers import MetricName, Shape
 from oneshot.dataset import MAX_BYTES
 from oneshot.models import Job, JobStatus
 
 VERDICTS = ["better", "worse", "no_clear_difference"]
+OUTCOMES = ["holds", "inconclusive", "regressed"]
 FILE_TOO_LARGE = f"The file may be at most 50 MiB ({MAX_BYTES:,} bytes); split it into several jobs."
+
+
+def _metric_names(text: str | None) -> list[str] | None:
+    names = dict.fromkeys(name.strip() for name in (text or "").split(","))
+    return [MetricName().run_validation(name) for name in names if name] or None
 
 
 class Upload(Shape):
@@ -36,8 +42,7 @@ class Upload(Shape):
         return file
 
     def validate_metrics(self, text: str | None) -> list[str] | None:
-        names = dict.fromkeys(name.strip() for name in (text or "").split(","))
-        return [MetricName().run_validation(name) for name in names if name] or None
+        return _metric_names(text)
 
 
 class JobCreated(Shape):
@@ -59,11 +64,15 @@ class MetricAnalysis(Shape):
     ci95 = shared.Interval()
     histogram = serializers.ListField(child=serializers.IntegerField(), help_text="Scores in each tenth of [0, 1].")
     nulls = serializers.DictField(child=serializers.IntegerField(), help_text="The number of null cells, by reason.")
+    nothing_retrieved = serializers.IntegerField(
+        required=False, help_text="The `missing_input` nulls whose retriever found nothing. Jobs of 0.1.0 lack it."
+    )
 
 
 class Analysis(Shape):
     metrics = serializers.DictField(child=MetricAnalysis())
     diagnoses = serializers.DictField(child=serializers.IntegerField())
+    empty_answers = serializers.IntegerField(required=False, help_text="Jobs of 0.1.0 lack it.")
 
 
 class Progress(Shape):
@@ -88,7 +97,7 @@ class JobState(Shape):
     result_path = serializers.CharField(allow_null=True)
     error = shared.NullIfBlank()
     waiting_reason = shared.NullIfBlank()
-    warnings = serializers.ListField(child=serializers.CharField())
+    warnings = serializers.ListField(source="all_warnings", child=serializers.CharField())
     judge = shared.Judge(allow_null=True)
     progress = Progress(source="*")
     usage = shared.Usage()
@@ -150,7 +159,16 @@ class Estimate(Shape):
     usage = shared.Usage(help_text="Expected at an LLM judge, if no cell is reused.")
 
 
-class CompareQuery(Shape):
+class CompareOptions(Shape):
+    tolerance = Finite(min_value=0, max_value=1, default=None, help_text="The fall that matters; 0.05 if left out.")
+    metrics = Text(default=None, help_text="Metric names with commas between. All that both jobs have if left out.")
+    pair_by = Text(max_length=1000, default=None, help_text="A column of the files; `user_input` if left out.")
+
+    def validate_metrics(self, text: str | None) -> list[str] | None:
+        return _metric_names(text)
+
+
+class CompareQuery(CompareOptions):
     baseline = Id()
     candidate = Id()
 
@@ -173,8 +191,16 @@ class ComparedRow(Shape):
 class ChangedRow(Shape):
     user_input = serializers.CharField()
     deltas = serializers.DictField(child=serializers.FloatField())
+    reason = serializers.CharField(allow_null=True, help_text="Why the row was lost, if it was.")
     baseline = ComparedRow()
     candidate = ComparedRow()
+
+
+class LostScore(Shape):
+    baseline_row_id = serializers.IntegerField()
+    candidate_row_id = serializers.IntegerField()
+    reason = serializers.CharField(help_text="`empty_answer`, `nothing_retrieved`, `refusal`, or the null's reason.")
+    metrics = serializers.ListField(child=serializers.CharField())
 
 
 class UnpairedRows(Shape):
@@ -183,11 +209,17 @@ class UnpairedRows(Shape):
 
 
 class Comparison(Shape):
+    outcome = serializers.ChoiceField(OUTCOMES)
+    tolerance = serializers.FloatField()
     paired_rows = serializers.IntegerField()
     unpaired_rows = UnpairedRows(help_text="The ids of rows whose question the other side lacks.")
     metrics = serializers.DictField(child=MetricComparison())
     regressions = serializers.ListField(
         child=serializers.CharField(), help_text="Why a gate should fail, if it should."
     )
+    doubts = serializers.ListField(child=serializers.CharField(), help_text="Why it is inconclusive, if it is.")
     warnings = serializers.ListField(child=serializers.CharField())
-    most_changed = ChangedRow(many=True)
+    lost_scores = LostScore(many=True, help_text="The pairs with a score in the baseline and none in the candidate.")
+    losses = ChangedRow(many=True, help_text="Every row that got worse, worst first.")
+    gains = ChangedRow(many=True, help_text="Every row that got better, best first.")
+    most_changed = ChangedRow(many=True, help_text="The 10 rows whose scores moved most, either way.")

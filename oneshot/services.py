@@ -17,18 +17,28 @@ from evalsvc.core.api.errors import TooMany, Unavailable
 from evalsvc.core.db import lock, release_connection, writing
 from evalsvc.core.models import User
 from evalsvc.core.work.leases import FINISHED
-from evalsvc.core.work.presence import recent_workers, this_worker
+from evalsvc.core.work.presence import this_worker
 from evalsvc.core.work.wakeups import wake
 from evalsvc.scoring.estimate import estimate_usage
 from evalsvc.scoring.planner import Plan, plan
 from evalsvc.scoring.text import storable
-from oneshot.dataset import Dataset, DatasetError, Problem, read_dataset
+from oneshot.dataset import Dataset, read_dataset
 from oneshot.models import QUEUE, UNFINISHED, Job, JobStatus, Row, Slice
+from oneshot.problems import DatasetError, Problem
 from oneshot.slicing import slice_rows
 
 logger = logging.getLogger(__name__)
 
 CANCELLED = "cancelled"
+NOT_STARTED: dict[str, Any] = {
+    "status": JobStatus.PENDING,
+    "rows_done": 0,
+    "judge": None,
+    "worker_group": "",
+    "error": "",
+    "waiting_reason": "",
+    "waiting_since": None,
+}
 # Fewer than the web server has threads, so that uploads to a hung bucket leave some for polls and traces.
 _uploads = threading.BoundedSemaphore(24)
 
@@ -134,25 +144,16 @@ def cancel_job(job: Job) -> None:
 
 
 def retry_job(job: Job) -> bool:
-    """Run a failed job again. The cells that it has are kept, unless the judge has changed."""
-    failed = Job.objects.filter(pk=job.pk, status=JobStatus.FAILED, deleted_at=None)
+    return start_over(Job.objects.filter(pk=job.pk, status=JobStatus.FAILED, deleted_at=None))
+
+
+def start_over(job: QuerySet[Job], **changes: object) -> bool:
+    """Queue every slice again. The cells that the job has are kept, unless the judge has changed."""
     with writing():
         # Slices before their job, in the order in which workers lock them.
-        if not Slice.objects.filter(job__in=failed).update(**FINISHED | {"due_at": timezone.now()}):
+        if not Slice.objects.filter(job__in=job).update(**FINISHED | {"due_at": timezone.now()}):
             return False
-        job.rows.update(scored=False)
-        failed.update(**FINISHED, status=JobStatus.PENDING, error="", rows_done=0, judge=None, worker_group="")
+        Row.objects.filter(job__in=job).update(scored=False)
+        job.update(**FINISHED, **NOT_STARTED, **changes)
         wake(QUEUE)
     return True
-
-
-def fail_abandoned_jobs() -> None:
-    """End jobs that no living worker may take, rather than leave them waiting for ever."""
-    abandoned = Job.objects.filter(status__in=UNFINISHED).exclude(worker_group="")
-    abandoned = abandoned.exclude(worker_group__in=recent_workers().values("group"))
-    if this_worker.knows_who_is_gone() and abandoned.exists():
-        fail_jobs(
-            abandoned,
-            "No worker is left that can finish this job: the judge's settings changed, or the "
-            "`evalsvc eval` that ran it was killed. Upload the file again.",
-        )

@@ -10,8 +10,9 @@ from django.http import Http404
 from django.utils import timezone
 
 from evalsvc.core import paging
+from evalsvc.core.metadata import with_metadata
 from evalsvc.core.models import User
-from evalsvc.core.selectors import MetadataValue, evidence_of, mentioning, one_or_404, score_of
+from evalsvc.core.selectors import evidence_of, mentioning, one_or_404, score_of
 from tracking.health import explain_waiting
 from tracking.inputs import missing_from_query
 from tracking.models import QUERY_STATES, Trace, TraceState, Track, TrackHour
@@ -65,8 +66,7 @@ def filtered_traces(track: Track, filters: Filters) -> QuerySet[Trace]:
         traces = traces.alias(score=score_of(filters.metric)).filter(score__isnull=False)
     if filters.q:
         traces = traces.filter(mentioning(filters.q))
-    for key, value in filters.meta.items():
-        traces = traces.alias(meta=MetadataValue(key)).filter(meta=value)
+    traces = with_metadata(traces, filters.meta)
     return traces.filter(**{lookup: value for lookup, value in lookups.items() if value is not None})
 
 

@@ -1,16 +1,36 @@
+"""Two jobs side by side."""
+
 from typing import Any
 
+from django import forms as django_forms
+from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
+from rest_framework.exceptions import ValidationError
 
 from dashboard import charts
 from dashboard.changes import mark_changes
-from dashboard.pages.base import PageRequest, page
+from dashboard.pages import forms
+from dashboard.pages.base import PAGE_SIZE, PageRequest, page
+from evalsvc.core.api.error_replies import as_api_error
 from oneshot import selectors
-from oneshot.models import JobStatus
+from oneshot.models import Job, JobStatus
+from oneshot.serializers import CompareOptions
 
 SIDES = ("baseline", "candidate")
 JOBS_OFFERED = 200
+
+
+class Options(forms.Form):
+    tolerance = django_forms.FloatField(required=False, help_text="The fall in a score that matters. 0.05 if empty.")
+    pair_by = django_forms.CharField(required=False, help_text="A column such as an id. The question if empty.")
+    metrics = forms.metric_boxes("With none ticked, all that both jobs have are compared.")
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data | {"metrics": ",".join(self.cleaned_data.get("metrics", ()))}
+        return self.check_with(
+            CompareOptions, {name: value for name, value in given.items() if value not in ("", None)}
+        )
 
 
 @page("GET")
@@ -20,14 +40,45 @@ def compare(request: PageRequest) -> HttpResponse:
         selectors.jobs_of(request.user).filter(status=JobStatus.COMPLETED).only("owner", "uid", "name", "created_at")
     )
     offered = list(dict.fromkeys([*completed.order_by("-created_at")[:JOBS_OFFERED], *chosen.values()]))
-    context: dict[str, Any] = {"jobs": offered, "sides": {side: chosen.get(side) for side in SIDES}}
-    if len(chosen) == len(SIDES):
-        comparison = selectors.compare_jobs(**chosen)
-        for change in comparison["most_changed"]:
-            before, after = (change[side] for side in SIDES)
-            before["parts"], after["parts"] = mark_changes(before["response"], after["response"])
-        context |= {"comparison": comparison, "marks": _marks(comparison["metrics"])}
-    return render(request, "dashboard/compare.html", context)
+    options = _options(request)
+    context = {"jobs": offered, "sides": {side: chosen.get(side) for side in SIDES}, "options": options}
+    if len(chosen) == len(SIDES) and options.is_valid():
+        try:
+            context |= _shown(request, chosen, selectors.compare_jobs(**chosen, **options.cleaned_data))
+        except ValidationError as error:
+            options.add_error(None, str(as_api_error(error)).removeprefix("pair_by: "))
+    return render(request, "dashboard/compare.html", context, status=422 if options.errors else 200)
+
+
+def _options(request: PageRequest) -> Options:
+    """A link may name the metrics with commas between, as the API does."""
+    given = request.GET.copy()
+    given.setlist("metrics", [name for names in given.getlist("metrics") for name in names.split(",") if name])
+    return Options(given)
+
+
+def _shown(request: PageRequest, jobs: dict[str, Job], comparison: dict[str, Any]) -> dict[str, Any]:
+    changed = [_list(request, name, comparison[name]) for name in ("losses", "gains")]
+    for change in (change for each in changed for change in each["items"]):
+        before, after = (change[side] for side in SIDES)
+        before["parts"], after["parts"] = mark_changes(before["response"], after["response"])
+    unpaired = []
+    for side, job in jobs.items():
+        rows = job.rows.filter(row_id__in=comparison["unpaired_rows"][side]).only("job", "row_id", "user_input")
+        unpaired.append(_list(request, f"only_in_the_{side}", rows.order_by("row_id")) | {"job": job})
+    return {"comparison": comparison, "marks": _marks(comparison["metrics"]), "changed": changed, "unpaired": unpaired}
+
+
+def _list(request: PageRequest, name: str, items: Any) -> dict[str, Any]:
+    """One page of a list. There are several lists, so each turns by a parameter of its own."""
+    shown = Paginator(items, PAGE_SIZE).get_page(request.GET.get(name))
+    links = {}
+    for text, number in (("Previous page", shown.number - 1), ("Next page", shown.number + 1)):
+        if number in shown.paginator.page_range:
+            query = request.GET.copy()
+            query[name] = str(number)
+            links[text] = f"?{query.urlencode()}#{name}"
+    return {"name": name, "items": list(shown), "count": shown.paginator.count, "links": links}
 
 
 def _marks(metrics: dict[str, dict[str, Any]]) -> dict[str, dict[str, float]]:

@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.datastructures import MultiValueDict
 from django_htmx.http import HttpResponseClientRefresh
@@ -17,26 +18,27 @@ from dashboard.pages.base import PAGE_SIZE, PageRequest, confirm, is_poll, page
 from dashboard.spreadsheet import job_as_csv
 from evalsvc.core import paging, storage
 from evalsvc.core.api.error_replies import as_api_error
+from evalsvc.core.api.filters import meta_filters
 from evalsvc.core.api.requests import validated
 from evalsvc.core.work.presence import live_workers, recent_workers
 from oneshot import deletion, selectors, serializers, services
-from oneshot.dataset import DatasetError
 from oneshot.models import UNFINISHED, Job
+from oneshot.problems import DatasetError
 
 
 @page("GET", "POST")
 def jobs(request: PageRequest) -> HttpResponse:
     form = forms.Upload(request.POST, request.FILES) if request.method == "POST" else forms.Upload()
-    problems = []
+    refusal = None
     if form.is_valid():
         try:
             return redirect("job", _upload(request, **form.cleaned_data).uid)
         except DatasetError as error:
-            problems = error.problems
+            refusal = error
         except (APIException, OSError) as error:
             form.add_error("file", str(as_api_error(error)).removeprefix("file: "))
     listed = paging.newest_first(selectors.jobs_of(request.user), "created_at", PAGE_SIZE, request.GET.get("cursor"))
-    return render(request, "dashboard/jobs.html", {"form": form, "problems": problems, "page": listed})
+    return render(request, "dashboard/jobs.html", {"form": form, "refusal": refusal, "page": listed})
 
 
 def _upload(request: PageRequest, file: object, name: str, metrics: list[str], afresh: bool) -> Job:
@@ -80,11 +82,14 @@ def _rows(request: PageRequest, job: Job) -> dict[str, Any]:
     if not filters.is_valid():
         return {"filters": filters}
     chosen = filters.cleaned_data
-    worst = chosen["worst"] or job.lead_metric
-    rows = selectors.scored_rows(job, worst, chosen["diagnosis"], text=chosen["q"], null_on=chosen["null"])
+    # Rows with no score are shown with that metric's column, which says why.
+    worst = chosen["null"] or chosen["worst"] or job.lead_metric
+    meta = meta_filters(request.GET)
+    rows = selectors.scored_rows(job, worst, chosen["diagnosis"], text=chosen["q"], null_on=chosen["null"], meta=meta)
     brief = rows.defer("retrieved_contexts", "reference", "metadata")
     return {
         "filters": filters,
+        "meta_filters": list(meta.items()),
         "worst": worst,
         "page": paging.in_given_order(brief, PAGE_SIZE, request.GET.get("cursor")),
     }
@@ -106,11 +111,12 @@ def cancel(request: PageRequest, eval_uid: str) -> HttpResponse:
 def delete(request: PageRequest, eval_uid: str) -> HttpResponse:
     job = selectors.job_of(request.user, eval_uid)
     if request.method != "POST":
+        rows = f"{job.rows_total:,} row{pluralize(job.rows_total)}"
         return confirm(
             request,
             question="Delete this job?",
             consequences=[
-                f"“{job.name}” will be removed with its dataset, scores and result.",
+                f"“{job.name}” will be removed with its dataset, its result and {rows}.",
                 "This cannot be undone.",
             ],
             action="Delete the job",

@@ -3,24 +3,22 @@
 import json
 import re
 import sys
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
+from evalsvc.cli.comparison_report import comparison_lines
 from evalsvc.cli.connection import connect
 from evalsvc.cli.errors import CommandError
-from evalsvc.cli.gates import enforce
-from evalsvc.cli.report import score_text, section
-from evalsvc.cli.terminal import excerpt, write_lines
+from evalsvc.cli.gates import check_metric, enforce
+from evalsvc.cli.terminal import note, write_lines
 from evalsvc_sdk import Comparison
 
 if TYPE_CHECKING:
     from evalsvc.scoring.comparison import Run
 
 JOB_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
-ROWS_SHOWN = 3
 
 
 def compare(
@@ -29,21 +27,40 @@ def compare(
     fail_on_regression: Annotated[
         bool, typer.Option("--fail-on-regression", help="Exit with 1 if the candidate is clearly worse.")
     ] = False,
+    tolerance: Annotated[
+        float | None, typer.Option(help="Exit with 1 unless every metric is shown to fall by less than this.")
+    ] = None,
+    metrics: Annotated[str | None, typer.Option(help="Compare only these metrics, with commas between.")] = None,
+    pair_by: Annotated[str | None, typer.Option(help="Pair rows by this column, not by their question.")] = None,
+    every_row: Annotated[bool, typer.Option("--all", help="Show every row that changed, however many.")] = False,
 ) -> None:
     """Compare two runs, question by question."""
+    if tolerance is not None and not 0 <= tolerance <= 1:
+        raise CommandError("--tolerance is a fall in a score, from 0 to 1, such as 0.05.")
+    names = [check_metric(name.strip()) for name in (metrics or "").split(",") if name.strip()]
+    comparison = _compare(baseline, candidate, tolerance=tolerance, metrics=names or None, pair_by=pair_by)
+    write_lines(comparison_lines(comparison, every_row), sys.stdout)
+    if tolerance is not None:
+        enforce(comparison["regressions"] + comparison["doubts"])
+    elif fail_on_regression and comparison["outcome"] == "inconclusive":
+        note("Inconclusive: no regression is shown, and none is ruled out. With --tolerance, this would fail.")
+    elif fail_on_regression:
+        enforce(comparison["regressions"])
+
+
+def _compare(baseline: str, candidate: str, **options: Any) -> Comparison:
     ids = [bool(JOB_ID.fullmatch(side)) and not Path(side).is_file() for side in (baseline, candidate)]
     if all(ids):
         with connect(scoring=False) as client:
-            comparison = client.jobs.compare(baseline, candidate)
-    elif any(ids):
+            return client.jobs.compare(baseline, candidate, **options)
+    if any(ids):
         raise CommandError("Give two job ids or two result.json files, not one of each.")
-    else:
-        from evalsvc.scoring.comparison import compare as compare_runs
+    from evalsvc.scoring import comparison
 
-        comparison = cast(Comparison, compare_runs(_read(Path(baseline)), _read(Path(candidate))))
-    write_lines(_lines(comparison), sys.stdout)
-    if fail_on_regression:
-        enforce(comparison["regressions"])
+    try:
+        return cast(Comparison, comparison.compare(_read(Path(baseline)), _read(Path(candidate)), **options))
+    except comparison.PairingError as error:
+        raise CommandError(str(error)) from None
 
 
 def _read(path: Path) -> "Run":
@@ -55,24 +72,3 @@ def _read(path: Path) -> "Run":
         raise CommandError(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, RecursionError):
         raise CommandError(f"{path} is not a result.json. `evalsvc eval FILE --out PATH` saves one.") from None
-
-
-def _lines(comparison: Comparison) -> Iterator[str]:
-    yield f"Questions paired: {comparison['paired_rows']}"
-    yield ""
-    yield f"{'Metric':<19}{'baseline':>10}{'candidate':>11}{'delta':>8}  {'95% interval':<18}{'pairs':>5}  verdict"
-    for name, metric in comparison["metrics"].items():
-        delta = "-" if metric["delta"] is None else f"{metric['delta']:+.3f}"
-        interval = "[{:+.3f}, {:+.3f}]".format(*metric["ci95"]) if metric["ci95"] else "-"
-        means = f"{score_text(metric['baseline']):>10}{score_text(metric['candidate']):>11}"
-        yield f"{name:<19}{means}{delta:>8}  {interval:<18}{metric['count']:>5}  {metric['verdict']}"
-    yield from section("Warnings", comparison["warnings"])
-    yield from section("Changed most", list(_changed(comparison)))
-
-
-def _changed(comparison: Comparison) -> Iterator[str]:
-    for change in comparison["most_changed"][:ROWS_SHOWN]:
-        yield excerpt(change["user_input"])
-        yield "  " + ", ".join(f"{name} {delta:+.2f}" for name, delta in change["deltas"].items())
-        yield f"  Was: {excerpt(change['baseline']['response'])}"
-        yield f"  Now: {excerpt(change['candidate']['response'])}"

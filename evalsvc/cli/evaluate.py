@@ -18,6 +18,8 @@ from evalsvc.cli.terminal import harmless, note
 from evalsvc.scoring.text import storable
 from evalsvc_sdk import ApiError, Client, Job, JobFailedError, NetworkError, Problem
 
+MAX_PROBLEMS_LISTED = 20
+
 
 def evaluate(
     file: Annotated[Path, typer.Argument(help="A JSONL dataset.", metavar="FILE")],
@@ -51,7 +53,7 @@ def evaluate(
         print_report(client, job)
         if requirements:
             failures = [requirement.failure(job, max_nulls) for requirement in requirements]
-            enforce([*failures, empty_answers(client.jobs.rows(job["eval_uid"]), max_nulls)])
+            enforce([*failures, empty_answers(job, max_nulls)])
 
 
 def _requirements(texts: list[str], wanted: list[str] | None, max_nulls: float) -> list[Requirement]:
@@ -85,6 +87,8 @@ def _explaining_refusal(file: Path) -> Iterator[None]:
         lines = [error.detail]
         if len(error.errors) > 1:
             lines = [f"{file} was refused:", *map(_problem_line, error.errors)]
+        if len(error.errors) >= MAX_PROBLEMS_LISTED:
+            lines.append(error.detail)  # It counts those that the list leaves out.
         raise CommandError("\n".join(map(harmless, lines))) from error
 
 

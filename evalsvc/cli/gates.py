@@ -9,7 +9,7 @@ import typer
 from evalsvc.cli.errors import CommandError
 from evalsvc.cli.terminal import note
 from evalsvc.scoring.metrics import METRICS
-from evalsvc_sdk import Job, Row
+from evalsvc_sdk import Job
 
 GATE_FAILED = 1
 MOSTLY = 0.5
@@ -28,16 +28,16 @@ class Requirement:
             raise CommandError(
                 f"--require takes METRIC>=X or METRIC<=X with X from 0 to 1, not {text!r}. Quote it in the shell."
             )
-        if match[1] not in METRICS:
-            raise CommandError(f"{match[1]!r} is not a metric; choose from {', '.join(METRICS)}.")
-        return cls(match[1], match[2], float(match[3]))
+        return cls(check_metric(match[1]), match[2], float(match[3]))
 
     def failure(self, job: Job, max_nulls: float) -> str | None:
         summary = (job["summary"] or {}).get(self.metric)
         if not (summary and job["analysis"]):
             return f"{self.metric} was not computed. {(job['metrics_skipped'] or {})[self.metric]}"
-        reasons = job["analysis"]["metrics"][self.metric]["nulls"]
-        counted = {reason: count for reason, count in reasons.items() if reason != "missing_input"}
+        analysis = job["analysis"]["metrics"][self.metric]
+        # A row that never had the input is not held against the app. One whose retriever found nothing is.
+        reasons = analysis["nulls"] | {"missing_input": 0, "nothing_retrieved": analysis.get("nothing_retrieved", 0)}
+        counted = {reason: count for reason, count in reasons.items() if count}
         nulls = sum(counted.values())
         rows, mean = nulls + summary["count"], summary["mean"]
         if mean is None:
@@ -50,12 +50,16 @@ class Requirement:
         return None
 
 
-def empty_answers(rows: Iterable[Row], max_nulls: float) -> str | None:
+def check_metric(name: str) -> str:
+    if name not in METRICS:
+        raise CommandError(f"{name!r} is not a metric; choose from {', '.join(METRICS)}.")
+    return name
+
+
+def empty_answers(job: Job, max_nulls: float) -> str | None:
     """A metric's own nulls can miss a broken app: some never read the answer, and others skip rows with no contexts."""
-    empty = [not row["response"].strip() for row in rows]
-    if sum(empty) / len(empty) > max(MOSTLY, max_nulls):
-        return f"The answer is empty on {sum(empty)} of {len(empty)} rows."
-    return None
+    empty, rows = job["analysis"].get("empty_answers", 0) if job["analysis"] else 0, job["progress"]["rows_total"]
+    return f"The answer is empty on {empty} of {rows} rows." if empty / rows > max(MOSTLY, max_nulls) else None
 
 
 def enforce(failures: Iterable[str | None]) -> None:

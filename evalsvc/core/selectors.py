@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
-from django.db.models import FloatField, Func, Model, Q, QuerySet, TextField, Value
+from django.db.models import FloatField, Model, Q, QuerySet
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 from django.http import Http404
@@ -35,21 +35,6 @@ def mentioning(text: str) -> Q:
 def score_of(metric: str) -> Cast:
     """A `ScoredSample`'s value for a metric, to filter or sort by."""
     return Cast(KT(f"scores__{metric}"), FloatField())
-
-
-class MetadataValue(Func):
-    """A `ScoredSample`'s metadata under a key. Django's own lookup takes a key such as "7" for an array index."""
-
-    template = "(%(expressions)s)"
-    arg_joiner = " ->> "
-    output_field = TextField()
-
-    def __init__(self, key: str) -> None:
-        super().__init__("metadata", Cast(Value(key), TextField()))
-
-    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
-        template = "(SELECT value FROM json_each(%(expressions)s)"
-        return self.as_sql(compiler, connection, template=template, arg_joiner=") WHERE key = ")
 
 
 def evidence_of(collection: UUID, items: Iterable[int]) -> defaultdict[int, Evidence]:

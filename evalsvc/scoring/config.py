@@ -42,6 +42,11 @@ class JudgeConfig:
             "embedding_model": self.embeddings.model if self.embeddings else catalog.EMBEDDING_NAME,
         }
 
+    def has_the_models_of(self, description: dict[str, str]) -> bool:
+        """Whether the operator chose the same models. Which the embedded ones are is up to each release."""
+        named = {"kind": True, "model": self.chat, "embedding_model": self.embeddings}
+        return all(description[part] == self.description[part] for part in named if named[part])
+
     @cached_property
     def identity(self) -> str:
         addresses = [endpoint and endpoint.base_url for endpoint in (self.chat, self.embeddings)]

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from evalsvc.scoring.metrics import METRICS
-from evalsvc.scoring.samples import NullReason, Sample
+from evalsvc.scoring.samples import NullReason, Sample, is_blank
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,6 @@ def reason_not_to_judge(sample: Sample, metric: str) -> NullReason | None:
     inputs = METRICS[metric].inputs
     if not sample.columns.issuperset(inputs):
         return NullReason.MISSING_INPUT
-    if any(_is_blank(getattr(sample, column)) for column in inputs):
+    if any(is_blank(getattr(sample, column)) for column in inputs):
         return NullReason.EMPTY_INPUT
     return None
-
-
-def _is_blank(value: str | tuple[str, ...]) -> bool:
-    texts = (value,) if isinstance(value, str) else value
-    return not any(text.strip() for text in texts)

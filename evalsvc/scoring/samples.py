@@ -27,6 +27,11 @@ class Sample:
         return frozenset(required | {column for column in OPTIONAL_COLUMNS if getattr(self, column)})
 
 
+def is_blank(value: str | tuple[str, ...]) -> bool:
+    texts = (value,) if isinstance(value, str) else value
+    return not any(text.strip() for text in texts)
+
+
 class NullReason(StrEnum):
     MISSING_INPUT = "missing_input"
     EMPTY_INPUT = "empty_input"
@@ -34,6 +39,10 @@ class NullReason(StrEnum):
     TOO_LONG = "too_long"
     JUDGE_ERROR = "judge_error"
     INVALID_REPLY = "invalid_reply"
+
+
+# The nulls that say nothing about the app.
+JUDGE_FAULTS = (NullReason.JUDGE_ERROR, NullReason.INVALID_REPLY, NullReason.TOO_LONG)
 
 
 @dataclass(frozen=True)

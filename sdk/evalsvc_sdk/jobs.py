@@ -5,13 +5,13 @@ import json
 import math
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, cast
 from urllib.parse import quote
 
-from evalsvc_sdk._http import Http
+from evalsvc_sdk._http import Http, given
 from evalsvc_sdk.errors import ApiError, JobFailedError, NetworkError, ResultNotReadyError, WaitTimeoutError
 from evalsvc_sdk.replies import Comparison, CreatedJob, Estimate, Job, Result, Row
 
@@ -50,10 +50,23 @@ class Jobs:
         """Check a dataset as `create` would, and say what it would cost. Nothing is stored or scored."""
         return cast(Estimate, self._upload("/oneshot/estimate", dataset, metrics, {}))
 
-    def compare(self, baseline: str, candidate: str) -> Comparison:
-        """Compare two completed jobs, given by their ids."""
-        query = {"baseline": str(baseline), "candidate": str(candidate)}
-        return cast(Comparison, self._http.request("GET", "/oneshot/compare", params=query))
+    def compare(
+        self,
+        baseline: str,
+        candidate: str,
+        *,
+        tolerance: float | None = None,
+        metrics: Iterable[str] | None = None,
+        pair_by: str | None = None,
+    ) -> Comparison:
+        """Compare two completed jobs, given by their ids. Only an `outcome` of `holds` shows that all is well.
+
+        `tolerance` is the fall that matters, and `pair_by` a column to pair rows by in place of their question.
+        """
+        query = {"baseline": str(baseline), "candidate": str(candidate), "tolerance": tolerance, "pair_by": pair_by}
+        if metrics is not None:
+            query["metrics"] = _with_commas(metrics)
+        return cast(Comparison, self._http.request("GET", "/oneshot/compare", params=given(query)))
 
     def get(self, eval_uid: str) -> Job:
         return cast(Job, self._http.request("GET", _path(eval_uid)))
@@ -63,10 +76,20 @@ class Jobs:
         return self._http.pages(JOBS, "jobs", limit=page_size)
 
     def rows(
-        self, eval_uid: str, *, worst: str | None = None, diagnosis: str | None = None, page_size: int = 100
+        self,
+        eval_uid: str,
+        *,
+        worst: str | None = None,
+        diagnosis: str | None = None,
+        meta: Mapping[str, str] | None = None,
+        page_size: int = 100,
     ) -> Iterator[Row]:
-        """The rows scored so far: in the file's order, or worst first on the metric that `worst` names."""
-        return self._http.pages(f"{_path(eval_uid)}/rows", "rows", limit=page_size, worst=worst, diagnosis=diagnosis)
+        """The rows scored so far: in the file's order, or worst first on the metric that `worst` names.
+
+        `meta` keeps those whose other columns have these values.
+        """
+        filters = {"worst": worst, "diagnosis": diagnosis} | {f"meta.{key}": text for key, text in (meta or {}).items()}
+        return self._http.pages(f"{_path(eval_uid)}/rows", "rows", limit=page_size, **filters)
 
     def cancel(self, eval_uid: str) -> Job:
         """Stop a job. It ends as `failed`, with the error `cancelled`."""
@@ -129,7 +152,7 @@ class Jobs:
 
     def _upload(self, path: str, dataset: Dataset, metrics: Iterable[str] | None, fields: dict[str, str]) -> Any:
         if metrics is not None:
-            fields["metrics"] = metrics if isinstance(metrics, str) else ",".join(metrics)
+            fields["metrics"] = _with_commas(metrics)
         with _opened(dataset) as (filename, file):
             return self._http.request(
                 "POST", path, data=fields, files={"file": (filename, file, "application/x-ndjson")}
@@ -145,6 +168,10 @@ def _opened(dataset: Dataset) -> Iterator[tuple[str, IO[bytes]]]:
             yield path.name.encode(errors="replace").decode(), file
     else:
         yield "dataset.jsonl", dataset
+
+
+def _with_commas(names: Iterable[str]) -> str:
+    return names if isinstance(names, str) else ",".join(names)
 
 
 def _path(eval_uid: str) -> str:

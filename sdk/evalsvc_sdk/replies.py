@@ -42,7 +42,14 @@ class MetricSummary(TypedDict):
     count: int
 
 
-class MetricAnalysis(TypedDict):
+class _LaterMetricAnalysis(TypedDict, total=False):
+    """Jobs that 0.1.0 completed lack this."""
+
+    # The `missing_input` nulls whose retriever found nothing.
+    nothing_retrieved: int
+
+
+class MetricAnalysis(_LaterMetricAnalysis):
     # The 95% interval of the mean, as low and high. None with fewer than two scores.
     ci95: list[float] | None
     # The number of scores in each tenth of [0, 1].
@@ -50,7 +57,13 @@ class MetricAnalysis(TypedDict):
     nulls: dict[str, int]
 
 
-class Analysis(TypedDict):
+class _LaterAnalysis(TypedDict, total=False):
+    """Jobs that 0.1.0 completed lack this."""
+
+    empty_answers: int
+
+
+class Analysis(_LaterAnalysis):
     metrics: dict[str, MetricAnalysis]
     diagnoses: dict[str, int]
 
@@ -130,17 +143,33 @@ class ComparedRow(TypedDict):
 class ChangedRow(TypedDict):
     user_input: str
     deltas: dict[str, float]
+    # Why the row was lost, if it was.
+    reason: str | None
     baseline: ComparedRow
     candidate: ComparedRow
 
 
+class LostScore(TypedDict):
+    baseline_row_id: int
+    candidate_row_id: int
+    reason: str
+    metrics: list[str]
+
+
 class Comparison(TypedDict):
+    outcome: Literal["holds", "inconclusive", "regressed"]
+    tolerance: float
     paired_rows: int
     unpaired_rows: dict[Literal["baseline", "candidate"], list[int]]
     metrics: dict[str, MetricComparison]
     # Why a gate should fail. Empty if it should pass.
     regressions: list[str]
+    # Why the outcome is inconclusive, if it is.
+    doubts: list[str]
     warnings: list[str]
+    lost_scores: list[LostScore]
+    losses: list[ChangedRow]
+    gains: list[ChangedRow]
     most_changed: list[ChangedRow]
 
 

@@ -1,11 +1,13 @@
 """Gates, comparisons and dry runs from the terminal."""
 
+import json
 import re
 
 import pytest
 
 from evalsvc_sdk import Client
 from tests.decisions.kit import grounded, invented, numbered
+from tests.decisions.test_outcomes import good, ruined
 from tests.support.factories import RowFactory, jsonl
 from tests.support.server import run_cli
 
@@ -57,7 +59,7 @@ def test_nulls_count_among_the_rows_that_carry_the_columns(evaluate):
 
 
 @pytest.mark.parametrize(
-    ("metric", "broken"), [("context_relevance", EMPTY), ("faithfulness", EMPTY | {"retrieved_contexts": []})]
+    ("metric", "broken"), [("context_relevance", EMPTY), ("faithfulness", EMPTY | {"retrieved_contexts": None})]
 )
 def test_mostly_empty_answers_fail_even_where_the_metric_cannot_see_them(evaluate, metric, broken):
     rows = [grounded(), grounded() | broken, grounded() | broken]
@@ -105,6 +107,24 @@ def test_compare_gates_on_ids_and_on_files_with_no_server(remote, tmp_path):
     assert "Most of the candidate's answers are empty." in failures(broken)
     assert failures(run_cli("compare", ids["good"], ids["bad"], env=remote)) == []
     assert failures(run_cli("compare", ids["bad"], ids["good"], "--fail-on-regression", env=remote)) == []
+
+
+def test_an_inconclusive_comparison_says_so_and_fails_only_a_tolerance(tmp_path):
+    rows = [good(number) | {"row_id": number} for number in range(8)]
+    for name, spoiled in {"before": 0, "after": 4}.items():
+        saved = [ruined(row) if row["row_id"] < spoiled else row for row in rows]
+        (tmp_path / name).write_text(json.dumps({"rows": saved}))
+
+    lenient, strict = (
+        run_cli("compare", "before", "after", gate, cwd=tmp_path)
+        for gate in ("--fail-on-regression", "--tolerance=0.1")
+    )
+
+    assert (lenient.returncode, strict.returncode) == (0, 1)
+    assert "Inconclusive" in lenient.stderr
+    assert "passed" not in lenient.stderr
+    assert "Losses: 4" in lenient.stdout
+    assert "faithfulness may be worse by as much as" in failures(strict)[0]
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evalsvc.scoring.samples import COLUMNS, Sample
-from oneshot.dataset import MAX_BYTES, MAX_CONTEXTS, MAX_ROWS, MAX_VALUES, DatasetError, DatasetRow, read_dataset
+from oneshot.dataset import MAX_BYTES, MAX_CONTEXTS, MAX_ROWS, MAX_VALUES, DatasetRow, read_dataset
 from oneshot.jsonl import MAX_DEPTH
+from oneshot.problems import DatasetError
 
 ROW = '{"user_input":"q","response":"a"}'
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
@@ -280,10 +281,10 @@ def test_the_size_limit():
 
 
 def test_problems_are_few_and_short_whatever_the_input():
-    error = refusal(row(",".join(f'"{"n" * 5000}{index}":NaN' for index in range(50))))
+    error = refusal(row(",".join(f'"{index}{"n" * 5000}":NaN' for index in range(50))))
     assert len(error.problems) == 20
     assert max(len(problem.message) + len(problem.column) for problem in error.problems) < 250
-    assert str(error).endswith("(the first of at least 20 problems).")
+    assert str(error).endswith("(the first of 50 problems, of which 30 are not listed).")
 
 
 def assert_storable(value):
@@ -301,11 +302,10 @@ def json_values(text, numbers):
 
 good_text = st.text(st.characters(codec="utf-8", exclude_characters="\x00"), max_size=12)
 any_text = st.text(st.characters() | st.sampled_from("\x00\ud800\udc80"), max_size=6)
+good_contexts = st.lists(good_text.filter(str.strip), max_size=3).map(tuple)
 good_rows = st.builds(
     DatasetRow,
-    st.builds(
-        Sample, good_text, good_text, st.lists(good_text, max_size=3).map(tuple), st.none() | good_text.filter(bool)
-    ),
+    st.builds(Sample, good_text, good_text, good_contexts, st.none() | good_text.filter(bool)),
     st.dictionaries(
         good_text.filter(lambda name: name.strip().lower() not in COLUMNS),
         json_values(good_text, st.floats(allow_nan=False, allow_infinity=False)),
@@ -342,6 +342,9 @@ def test_any_bytes_give_storable_rows_or_a_refusal(content):
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.lists(good_rows, min_size=1, max_size=3), st.sampled_from(["\n", "\r\n", "\n \n"]), st.booleans())
 def test_valid_rows_come_back_unchanged_in_every_encoding(rows, ending, escaped):
-    text = ending.join(json.dumps(asdict(each.sample) | each.metadata, ensure_ascii=escaped) for each in rows)
+    written = [
+        {column: getattr(each.sample, column) for column in each.sample.columns} | each.metadata for each in rows
+    ]
+    text = ending.join(json.dumps(each, ensure_ascii=escaped) for each in written)
     for encoding in ENCODINGS:
         assert read(text.encode(encoding)).rows == rows

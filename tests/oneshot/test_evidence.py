@@ -65,8 +65,10 @@ def test_three_nulls_have_three_reasons_and_each_is_counted(api):
                 "ci95": [0.5, 0.5],
                 "histogram": [0] * 5 + [2] + [0] * 4,
                 "nulls": dict.fromkeys(reasons[:3], 1),
+                "nothing_retrieved": 0,
             }
         },
+        "empty_answers": 0,
         "diagnoses": {"refusal": 1, "unknown": 2, "hallucination": 2},
     }
     assert [row["row_id"] for row in api.get(path, diagnosis="hallucination").json()["rows"]] == [3, 4]

@@ -11,10 +11,11 @@ from evalsvc.core.models import StoredCell, Worker
 from evalsvc.core.work import presence
 from evalsvc.core.work.leases import MAX_ATTEMPTS
 from evalsvc.core.work.presence import this_worker
+from evalsvc.scoring import config
 from evalsvc.scoring.config import Endpoint
 from evalsvc.scoring.samples import Sample
 from oneshot.models import Job, Slice
-from oneshot.services import fail_abandoned_jobs
+from oneshot.rescue import rescue_jobs
 from oneshot.slicing import slice_rows
 from oneshot.work import backlog, claim_turn
 from tests.support.api import work
@@ -152,9 +153,49 @@ def test_a_job_is_never_scored_by_two_judges(api, settings, monkeypatch):
 
     work()
     assert api.job(uid)["progress"]["rows_done"] == 20
-    fail_abandoned_jobs()
+    rescue_jobs()
 
     assert "the judge's settings changed" in api.job(uid)["error"]
+
+
+def upgrade(settings, monkeypatch):
+    monkeypatch.setattr(config, "SCORING_VERSION", config.SCORING_VERSION + 1)
+    settings.JUDGE = replace(settings.JUDGE)
+
+
+def test_an_upgrade_starts_a_running_job_again_once_the_old_workers_are_gone(api, settings, monkeypatch):
+    uid = api.submit(RowFactory.build_batch(21), metrics="semantic_similarity")
+    Worker.objects.create(uid=uuid.uuid4(), group=this_worker.group, private=False, seen_at=timezone.now())
+    claim_turn(api.user.pk)()
+    old_turn = claim_turn(api.user.pk)
+    upgrade(settings, monkeypatch)
+
+    rescue_jobs()
+    assert api.job(uid)["progress"]["rows_done"] == 20
+    Worker.objects.all().delete()
+    rescue_jobs()
+    old_turn()
+    work()
+
+    job = api.job(uid)
+    assert (job["status"], job["summary"]["semantic_similarity"]["count"]) == ("completed", 21)
+    assert "upgraded while this job ran" in job["warnings"][0]
+    assert {cell.digest for cell in StoredCell.objects.all()} == {
+        settings.JUDGE.cell_digest(row.sample, "semantic_similarity") for row in Job.objects.get().rows.all()
+    }
+
+
+def test_an_upgrade_only_writes_the_result_of_a_job_whose_rows_are_all_scored(api, settings, monkeypatch):
+    uid = api.submit([RowFactory()], metrics="faithfulness")
+    claim_turn(api.user.pk)()
+    spent, judge_id = api.job(uid)["usage"], settings.JUDGE.identity
+    upgrade(settings, monkeypatch)
+
+    rescue_jobs()
+    work()
+
+    result = api.result(uid)
+    assert (result["usage"], result["judge_id"], result["warnings"]) == (spent, judge_id, [])
 
 
 def test_a_worker_that_slept_does_not_take_its_own_job_for_abandoned(api, monkeypatch):
@@ -163,7 +204,7 @@ def test_a_worker_that_slept_does_not_take_its_own_job_for_abandoned(api, monkey
     monkeypatch.setattr(this_worker, "awake_since", timezone.now() - timedelta(hours=2))
     monkeypatch.setattr(this_worker, "seen_at", timezone.now() - timedelta(hours=1))
 
-    fail_abandoned_jobs()
+    rescue_jobs()
     presence.announce()
 
     assert api.job(uid)["status"] == "processing"

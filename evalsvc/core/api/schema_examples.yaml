@@ -87,18 +87,25 @@ oneshot_estimate:
 
 oneshot_compare:
   reply:
+    outcome: holds
+    tolerance: 0.05
     paired_rows: 200
     unpaired_rows: {baseline: [], candidate: [200]}
     metrics:
       faithfulness:
         {baseline: 0.84, candidate: 0.89, delta: 0.05, ci95: [0.021, 0.079], count: 200, verdict: better}
     regressions: []
+    doubts: []
     warnings: []
-    most_changed:
+    lost_scores: []
+    losses: []
+    gains: &gains
       - user_input: *question
         deltas: {faithfulness: 0.5}
+        reason: null
         baseline: {row_id: 3, response: *answer, metrics: {faithfulness: 0.5}}
         candidate: {row_id: 3, response: It costs 18 euros., metrics: {faithfulness: 1.0}}
+    most_changed: *gains
 
 tracks_create:
   request: {name: ferry bot, sample_rate: 0.25, retention_days: 90}
@@ -125,6 +132,7 @@ tracks_get:
     traces: {waiting: 2, scored: 120, not_a_query: 31, sampled_out: 355, over_budget: 0, failed: 0}
     oldest_waiting_at: "2026-03-02T09:59:55.120433Z"
     waiting_reason: null
+    missing_inputs: {}
     usage_today:
       {judge_calls: 600, prompt_tokens: 323760, completion_tokens: 20160, embedding_tokens: 2880, cells_reused: 0}
 
@@ -160,6 +168,7 @@ tracks_queries_list:
         started_at: "2026-03-02T09:30:00Z"
         latency_ms: 1250.0
         status: ok
+        error: null
         metrics: {faithfulness: 0.5, response_relevancy: 0.91, context_relevance: 1.0}
         null_reasons: {}
         diagnosis: hallucination
@@ -172,6 +181,8 @@ tracks_queries_get:
     metadata: {service.name: ferry-bot, user.id: "42"}
     evidence: *evidence
     track_uid: *track_uid
+    nothing_retrieved: false
+    missing_inputs: {}
     model: gpt-4o
     tokens: {prompt: 310, completion: 14, total: 324}
     judge: *judge
@@ -187,6 +198,8 @@ tracks_stats:
       - start: "2026-03-02T09:00:00Z"
         count: 64
         errors: 1
+        diagnoses: {ok: 55, hallucination: 8, unknown: 1}
+        unscored: {count: 190, errors: 2}
         latency_ms: {p50: 1180.0, p95: 2940.0}
         tokens: {prompt: 19840, completion: 1216, total: 21056}
         metrics:

@@ -16,14 +16,13 @@ from evalsvc.core.work import judging
 from evalsvc.core.work.leases import Lease, LeaseLostError
 from evalsvc.core.work.presence import this_worker
 from evalsvc.scoring.errors import JudgeUnavailableError
-from evalsvc.scoring.samples import Assignment, NullReason, Usage
+from evalsvc.scoring.samples import JUDGE_FAULTS, Assignment, NullReason, Usage
 
 # How soon a cancellation is noticed, and how much finished work a crash can cost.
 BEAT_SECONDS = 0.5
 
 # A judge that failed may do better next time. One that found no claims would only say so again.
 REUSABLE = Q(null_reason__in=["", NullReason.NO_CLAIMS])
-JUDGE_FAULTS = (NullReason.JUDGE_ERROR, NullReason.INVALID_REPLY, NullReason.TOO_LONG)
 
 CellKey = tuple[int, str]
 

@@ -1,0 +1,33 @@
+"""Filters rows and queries by their metadata."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from django.db.models import Func, QuerySet, TextField, Value
+from django.db.models.functions import Cast
+from django.db.models.lookups import Exact
+
+from evalsvc.core.models import ScoredSample
+
+S = TypeVar("S", bound=ScoredSample)
+
+
+class MetadataText(Func):
+    """The value under a key, as text. Django's own lookup takes a key such as "7" for an array index."""
+
+    template = "(%(expressions)s)"
+    arg_joiner = " ->> "
+    output_field = TextField()
+
+    def __init__(self, key: str) -> None:
+        super().__init__("metadata", Cast(Value(key), TextField()))
+
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        # SQLite would give a boolean as 1 or 0.
+        text = "CASE WHEN type IN ('true', 'false') THEN type ELSE CAST(value AS TEXT) END"
+        template = f"(SELECT {text} FROM json_each(%(expressions)s)"
+        return self.as_sql(compiler, connection, template=template, arg_joiner=") WHERE key = ")
+
+
+def with_metadata(samples: QuerySet[S], wanted: Mapping[str, str]) -> QuerySet[S]:
+    return samples.filter(*(Exact(MetadataText(key), value) for key, value in wanted.items()))

@@ -1,0 +1,93 @@
+"""What became of one row between the two runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from evalsvc.scoring.comparison.pairing import RowPair
+from evalsvc.scoring.comparison.runs import RunRow
+from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.samples import JUDGE_FAULTS, NullReason
+
+
+class AppFault(StrEnum):
+    EMPTY_ANSWER = "empty_answer"
+    NOTHING_RETRIEVED = "nothing_retrieved"
+    REFUSAL = "refusal"
+
+
+@dataclass(frozen=True)
+class Change:
+    baseline: RunRow
+    candidate: RunRow
+    # Only the scores that moved.
+    deltas: dict[str, float]
+    # The metrics that only one side has a score for.
+    lost: list[str]
+    gained: list[str]
+    # What the app got wrong in the candidate alone, and in the baseline alone.
+    fault: AppFault | None
+    mended: AppFault | None
+
+    @classmethod
+    def of(cls, pair: RowPair, metrics: Sequence[str], contexts_recorded: bool) -> "Change":
+        before, after = ({name: row.metrics.get(name) for name in metrics} for row in pair)
+        moves = {
+            name: round(new - old, 6)
+            for name in metrics
+            if (old := before[name]) is not None and (new := after[name]) is not None
+        }
+        fault = _new_fault(pair.baseline, pair.candidate, contexts_recorded)
+        return cls(
+            *pair,
+            deltas={name: delta for name, delta in moves.items() if delta},
+            lost=[name for name in metrics if before[name] is not None and after[name] is None],
+            gained=[name for name in metrics if before[name] is None and after[name] is not None],
+            fault=fault,
+            mended=None if fault else _new_fault(pair.candidate, pair.baseline, contexts_recorded),
+        )
+
+    @property
+    def reason(self) -> str | None:
+        """Why the row was lost, if it was."""
+        if self.fault or not self.lost:
+            return self.fault
+        if "retrieved_contexts" in METRICS[self.lost[0]].inputs and not self.candidate.has("retrieved_contexts"):
+            return AppFault.NOTHING_RETRIEVED
+        return self.candidate.null_reasons.get(self.lost[0], NullReason.MISSING_INPUT)
+
+    @property
+    def worth(self) -> float:
+        """Below 0 for a loss and above it for a gain. A row that was lost or won back outweighs any move of a score."""
+        moved = sum(delta if METRICS[name].higher_is_better else -delta for name, delta in self.deltas.items())
+        outweighing = len(METRICS) + 1
+        return moved - outweighing if self.reason else moved + outweighing * bool(self.mended or self.gained)
+
+    @property
+    def is_loss(self) -> bool:
+        return self.worth < 0 or (self.worth == 0 and bool(self.deltas))
+
+    def leaves_open(self, metric: str) -> bool:
+        """Whether the row fails to show how the candidate does on a metric."""
+        unjudged = any(row.null_reasons.get(metric) in JUDGE_FAULTS for row in (self.baseline, self.candidate))
+        return unjudged or metric in self.lost or self.fault is not None
+
+    def report(self) -> dict[str, Any]:
+        shown = {"row_id", "response", "metrics"}
+        return {
+            "user_input": self.baseline.user_input,
+            "deltas": self.deltas,
+            "reason": self.reason,
+            "baseline": self.baseline.model_dump(include=shown),
+            "candidate": self.candidate.model_dump(include=shown),
+        }
+
+
+def _new_fault(before: RunRow, after: RunRow, contexts_recorded: bool) -> AppFault | None:
+    answered = not (before.is_empty or before.is_refusal)
+    if answered and after.is_empty:
+        return AppFault.EMPTY_ANSWER
+    if contexts_recorded and before.has("retrieved_contexts") and not after.has("retrieved_contexts"):
+        return AppFault.NOTHING_RETRIEVED
+    return AppFault.REFUSAL if answered and after.is_refusal else None

@@ -1,0 +1,130 @@
+"""Finds each row's partner in the other run."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import cycle
+from typing import NamedTuple
+
+from evalsvc.scoring.comparison.runs import Run, RunRow
+
+QUESTION = "user_input"
+OWN_COLUMNS = (QUESTION, "reference", "row_id")
+
+Rows = list[RunRow]
+
+# What makes two repeats of a question the same row, surest first. The rest pair in the order of their files.
+LIKENESSES: tuple[Callable[[RunRow], Hashable], ...] = (
+    lambda row: (row.row_id, row.response, row.retrieved_contexts),
+    lambda row: (row.response, row.retrieved_contexts),
+    lambda row: row.response,
+    lambda row: (tuple(sorted(row.metadata.items())), row.retrieved_contexts),
+    lambda row: None,
+)
+
+
+class PairingError(Exception):
+    """The message says why the rows cannot be paired as asked."""
+
+
+class RowPair(NamedTuple):
+    baseline: RunRow
+    candidate: RunRow
+
+
+@dataclass(frozen=True)
+class Question:
+    """The rows of each side that share a question, or whichever column they are paired by."""
+
+    baseline: Rows
+    candidate: Rows
+
+    @cached_property
+    def pairs(self) -> list[RowPair]:
+        """One for each of the candidate's rows, so that a repeat which the baseline lacks is looked at too."""
+        partners: dict[int, RunRow] = {}
+        free = dict(enumerate(self.baseline))
+        for likeness in LIKENESSES:
+            alike: defaultdict[Hashable, deque[int]] = defaultdict(deque)
+            for position, row in free.items():
+                alike[likeness(row)].append(position)
+            for position, row in enumerate(self.candidate):
+                if position not in partners and (found := alike.get(likeness(row))):
+                    partners[position] = free.pop(found.popleft())
+        spare = cycle(self.baseline)
+        return [RowPair(partners.get(position) or next(spare), row) for position, row in enumerate(self.candidate)]
+
+    def without_dropped_repeats(self) -> "Question":
+        """If the candidate only left some repeats out, the rest are unchanged, though their mean is another."""
+        if all(before.response == after.response and before.metrics == after.metrics for before, after in self.pairs):
+            return Question([pair.baseline for pair in self.pairs], self.candidate)
+        return self
+
+
+@dataclass(frozen=True)
+class Pairing:
+    column: str
+    questions: list[Question]
+    unpaired: dict[str, list[int]]
+    # Of the smaller run's rows, the share that have a partner of their own.
+    share: float
+
+    @cached_property
+    def pairs(self) -> list[RowPair]:
+        return sorted((pair for each in self.questions for pair in each.pairs), key=lambda pair: pair.candidate.row_id)
+
+
+def pair_rows(baseline: Run, candidate: Run, column: str = QUESTION) -> Pairing:
+    before, after = _grouped(baseline, column), _grouped(candidate, column)
+    for side, groups in (("baseline", before), ("candidate", after)):
+        if column != QUESTION and not groups:
+            raise PairingError(f"No row of the {side} has a column {column[:60]!r} to pair by.")
+    shared = sorted(before.keys() & after.keys())
+    partnered = sum(min(len(before[key]), len(after[key])) for key in shared)
+    return Pairing(
+        column,
+        [Question(before[key], after[key]).without_dropped_repeats() for key in shared],
+        {"baseline": _unpaired(baseline, before, shared), "candidate": _unpaired(candidate, after, shared)},
+        partnered / max(1, min(len(baseline.rows), len(candidate.rows))),
+    )
+
+
+def likely_id_column(baseline: Run, candidate: Run) -> str | None:
+    """The column of the user's own that tells the most rows apart and is the same in both runs, if any tells half."""
+    before, after = _metadata_values(baseline), _metadata_values(candidate)
+    shared = {column: len(values & after[column]) for column, values in before.items()}
+    best = max(shared, key=shared.__getitem__, default=None)
+    return best if best and shared[best] > min(len(baseline.rows), len(candidate.rows)) / 2 else None
+
+
+def _metadata_values(run: Run) -> defaultdict[str, set[str]]:
+    values = defaultdict(set)
+    for row in run.rows:
+        for column, value in row.metadata.items():
+            values[column].add(value)
+    return values
+
+
+def _grouped(run: Run, column: str) -> dict[str, Rows]:
+    groups = defaultdict(list)
+    for row in run.rows:
+        # An empty question is still a question, but rows with an empty id have nothing in common.
+        if (key := _value(row, column).strip()) or column == QUESTION:
+            groups[key].append(row)
+    return groups
+
+
+def _value(row: RunRow, column: str) -> str:
+    """As in an upload, a column's name matches whatever its case or outer spaces."""
+    if column in row.metadata:
+        return row.metadata[column]
+    wanted = column.strip().lower()
+    if wanted in OWN_COLUMNS:
+        return "" if (value := getattr(row, wanted)) is None else str(value)
+    return next((value for name, value in row.metadata.items() if name.strip().lower() == wanted), "")
+
+
+def _unpaired(run: Run, groups: dict[str, Rows], shared: list[str]) -> list[int]:
+    paired = {row.row_id for key in shared for row in groups[key]}
+    return sorted(row.row_id for row in run.rows if row.row_id not in paired)
