@@ -74,7 +74,7 @@ def test_keys_and_passwords_hold_and_unfinished_work_is_finished(stored, tmp_pat
         for kind, status in {"full": 200, "ingest": 403, "revoked": 401}.items():
             with server.api(stored["keys"][kind]) as api:
                 assert api.get("/tracks").status_code == status
-        browser = stack.enter_context(httpx.Client(base_url=server.url))
+        browser = stack.enter_context(httpx.Client(base_url=server.url, timeout=60))
         sign_in(browser, stored["user"], stored["password"])
         assert browser.get("/").status_code == 200
         api = stack.enter_context(server.api(stored["keys"]["full"]))
