@@ -6,13 +6,14 @@ next. A submission is a repeat if its session, address, token and values are all
 
 import hashlib
 import json
-import secrets
 import time
+from base64 import urlsafe_b64encode
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
+from cryptography.fernet import Fernet
 from django.conf import settings
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -28,7 +29,6 @@ from evalsvc.core.models import Submission
 REPLY_LIFETIME = timedelta(minutes=10)
 PATIENCE = timedelta(seconds=60)
 POLL_SECONDS = 0.05
-SALT_BYTES = 16
 
 
 class SentForm:
@@ -39,17 +39,17 @@ class SentForm:
         self.place = _digest(place)
         self.form = _digest([place, request.POST["csrfmiddlewaretoken"]])
         # Never stored, so only someone who sends the same request again can read the reply.
-        self._key = _digest([place, sorted(request.POST.lists()), _file_digests(request)])
-        self.digest = _digest(self._key)
+        key = _digest([place, sorted(request.POST.lists()), _file_digests(request)])
+        self._cipher = Fernet(urlsafe_b64encode(bytes.fromhex(key)))
+        self.digest = _digest(key)
 
     def seal(self, reply: HttpResponse) -> bytes:
         cookies = [cookie.OutputString() for cookie in reply.cookies.values()]
         parts = [reply.status_code, dict(reply.headers), cookies, reply.content.decode("latin-1")]
-        salt = secrets.token_bytes(SALT_BYTES)
-        return salt + self._mask(salt, json.dumps(parts).encode())
+        return self._cipher.encrypt(json.dumps(parts).encode())
 
     def unseal(self, sealed: bytes) -> HttpResponse:
-        status, headers, cookies, content = json.loads(self._mask(sealed[:SALT_BYTES], sealed[SALT_BYTES:]))
+        status, headers, cookies, content = json.loads(self._cipher.decrypt(sealed))
         reply = HttpResponseRedirect(headers["Location"]) if "Location" in headers else HttpResponse()
         reply.status_code, reply.content = status, content.encode("latin-1")
         for name, value in headers.items():
@@ -57,11 +57,6 @@ class SentForm:
         for cookie in cookies:
             reply.cookies.load(cookie)
         return reply
-
-    def _mask(self, salt: bytes, data: bytes) -> bytes:
-        """SHAKE-256 as a stream cipher: masking twice gives the data back."""
-        pad = hashlib.shake_256(self._key.encode() + salt).digest(len(data))
-        return (int.from_bytes(data) ^ int.from_bytes(pad)).to_bytes(len(data))
 
 
 class RepeatedFormMiddleware:
