@@ -18,7 +18,7 @@ from evalsvc.core.work.presence import live_workers, this_worker
 from evalsvc.scoring.errors import JudgeOutageError, JudgeRefusedError
 from evalsvc.scoring.samples import Assignment, Usage
 from oneshot import results
-from oneshot.models import QUEUE, UNFINISHED, Job, JobStatus, Row, Slice
+from oneshot.models import QUEUE, UNFINISHED, Job, JobStatus, Slice
 from oneshot.services import fail_jobs
 
 logger = logging.getLogger(__name__)
@@ -93,22 +93,27 @@ def _start(job: QuerySet[Job]) -> None:
 
 def _score_rows(piece: Slice, lease: Lease[Slice]) -> None:
     job, record = piece.job, Job.objects.filter(pk=piece.job_id)
-    rows = list(job.rows.filter(row_id__in=piece.row_ids).defer("metadata"))
-    assignments = {row.row_id: Assignment(row.sample, tuple(job.metrics)) for row in rows}
+    rows = {row.row_id: row for row in job.rows.filter(row_id__in=piece.row_ids, scored=False).defer("metadata")}
+    assignments = {row_id: Assignment(row.sample, tuple(job.metrics)) for row_id, row in rows.items()}
 
     def add_usage(spent: dict[int, Usage]) -> None:
         record.update(**Job.increments(sum(spent.values(), Usage())))
 
-    Batch(job.owner_id, job.uid, assignments, lease, add_usage, job.reuse).score()
+    def finish(row_ids: list[int]) -> None:
+        done = [rows[row_id] for row_id in row_ids]
+        for row in done:
+            row.set_cells(assignments[row.row_id].cells)
+            row.scored = True
+        with lease.fence() as held:
+            # Counted by what changed, since a commit that was cut off may have gone through all the same.
+            unscored = job.rows.filter(row_id__in=piece.row_ids, scored=False)
+            count = unscored.bulk_update(done, ["scores", "null_reasons", "diagnosis", "scored"])
+            if not unscored.exists():
+                held.update(**FINISHED)
+            record.update(rows_done=F("rows_done") + count, waiting_reason="", waiting_since=None)
+            record.filter(rows_done=job.rows_total).update(due_at=timezone.now())
 
-    for row in rows:
-        row.set_cells(assignments[row.row_id].cells)
-        row.scored = True
-    with lease.fence() as held:
-        held.update(**FINISHED)
-        Row.objects.bulk_update(rows, ["scores", "null_reasons", "diagnosis", "scored"])
-        record.update(rows_done=F("rows_done") + len(rows), waiting_reason="", waiting_since=None)
-        record.filter(rows_done=job.rows_total).update(due_at=timezone.now())
+    Batch(job.owner_id, job.uid, assignments, lease, add_usage, finish, job.reuse).score()
 
 
 def finish_job(lease: Lease[Job]) -> None:

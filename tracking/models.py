@@ -91,6 +91,7 @@ class Trace(Leased, Metered, ScoredSample):
     spans_expire_at = models.DateTimeField(null=True)
     spans_dropped = models.BooleanField(default=False)
     received_at = models.DateTimeField(help_text="When it began to wait, or last began to wait again.")
+    settled_at = models.DateTimeField(null=True, help_text="When a worker last finished with it.")
 
     started_at = models.DateTimeField()
     latency_ms = models.FloatField(null=True)
@@ -111,6 +112,9 @@ class Trace(Leased, Metered, ScoredSample):
         indexes = [
             models.Index(fields=["track", "state", "started_at", "id"], name="traces_newest_first"),
             models.Index(fields=["track", "due_at"], condition=models.Q(due_at__isnull=False), name="traces_due"),
+            models.Index(
+                fields=["track", "settled_at"], condition=models.Q(settled_at__isnull=False), name="traces_settled"
+            ),
             models.Index(
                 fields=["spans_expire_at"], condition=models.Q(spans_expire_at__isnull=False), name="spans_expiring"
             ),

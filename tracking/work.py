@@ -63,9 +63,8 @@ def claim_turn(owner_id: int) -> Turn | None:
         if oldest_attempts >= ATTEMPTS_IN_COMPANY:
             lease = claim(traces, spending.affordable_traces(track, 1))
         else:
-            lease = claim(
-                traces.filter(attempts__lt=ATTEMPTS_IN_COMPANY), spending.affordable_traces(track, BATCH_TRACES)
-            )
+            in_company = Q(attempts__lt=ATTEMPTS_IN_COMPANY)
+            lease = claim(traces, spending.affordable_traces(track, BATCH_TRACES), among=in_company)
     return Turn(lease, partial(score_traces, track), f"track={track.uid}") if lease else None
 
 
@@ -88,31 +87,39 @@ def score_traces(track: Track, lease: Lease[Trace]) -> None:
             trace.state, trace.reason = TraceState.SAMPLED_OUT, "It is outside the track's sample."
         elif trace.state == TraceState.SCORED and over_budget:
             trace.state, trace.reason = TraceState.OVER_BUDGET, "The track's daily token budget was spent."
-    queries = [trace for trace in traces if trace.state == TraceState.SCORED]
     # The rest are settled first, since they need no judge and should not wait for one.
     _settle(lease, [trace for trace in traces if trace.state != TraceState.SCORED])
-    if not queries:
-        return
-    lease = lease.narrowed([trace.pk for trace in queries])
+    if queries := {trace.pk: trace for trace in traces if trace.state == TraceState.SCORED}:
+        _judge(track, lease, queries)
+
+
+def _judge(track: Track, lease: Lease[Trace], queries: dict[int, Trace]) -> None:
     assignments = {
-        trace.pk: Assignment(trace.sample, plan(trace.sample.columns, track.metrics).metrics) for trace in queries
+        pk: Assignment(trace.sample, plan(trace.sample.columns, track.metrics).metrics) for pk, trace in queries.items()
     }
+
+    def finish(pks: list[int]) -> None:
+        for pk in pks:
+            _record_scores(queries[pk], assignments[pk])
+        _settle(lease, [queries[pk] for pk in pks])
+
     try:
-        Batch(track.owner_id, track.uid, assignments, lease, partial(_add_usage, track)).score()
+        Batch(track.owner_id, track.uid, assignments, lease, partial(_add_usage, track), finish).score()
     except JudgeUnavailableError as error:
         logger.warning("Traces wait for the judge. track=%s reason=%s", track.uid, error)
         _note_judge_problem(track, str(error))
         lease.release()
         return
-    for trace in queries:
-        trace.set_cells(assignments[trace.pk].cells)
-        if trace.status == QueryStatus.ERROR:
-            # The scores of a query that broke off neither clear the app nor name the fault.
-            trace.diagnosis = Diagnosis.UNKNOWN
-        trace.judge, trace.judge_id = settings.JUDGE.description, settings.JUDGE.identity
-    _settle(lease, queries)
     if track.judge_problem:
         _note_judge_problem(track, "")
+
+
+def _record_scores(trace: Trace, assignment: Assignment) -> None:
+    trace.set_cells(assignment.cells)
+    if trace.status == QueryStatus.ERROR:
+        # The scores of a query that broke off neither clear the app nor name the fault.
+        trace.diagnosis = Diagnosis.UNKNOWN
+    trace.judge, trace.judge_id = settings.JUDGE.description, settings.JUDGE.identity
 
 
 def _read(trace: Trace) -> None:
@@ -147,7 +154,7 @@ def _record(trace: Trace, query: Query) -> None:
 def _settle(lease: Lease[Trace], traces: list[Trace]) -> None:
     if not traces:
         return
-    with lease.narrowed([trace.pk for trace in traces]).fence() as held:
+    with lease.finishing([trace.pk for trace in traces]) as held:
         stored = held.only("state", "span_count", "due_at").in_bulk()
         counted_before = stats.counted_hours(held)
         for trace in traces:
@@ -166,6 +173,7 @@ def _changes(trace: Trace, stored: Trace) -> dict[str, Any]:
     gained_spans = stored.span_count != trace.span_count
     schedule = FINISHED | {
         "due_at": stored.due_at if gained_spans else None,
+        "settled_at": timezone.now(),
         "spans_expire_at": timezone.now() + SPANS_KEPT,
     }
     # Only a score replaces a score, and no other verdict stands if spans came while it was being reached.

@@ -31,8 +31,10 @@ from tracking.alerts.selectors import open_alerts
 from tracking.health import Health, health_by_track, health_of
 from tracking.inputs import missing_from_track
 from tracking.models import QueryStatus, TraceState, Track, TrackHour
+from tracking.pace import pace_of
 from tracking.selectors import Filters
 
+STATES_PART = "dashboard/parts/states.html"
 CHARTED = timedelta(days=30)
 CHARTED_BY_HOUR = timedelta(days=3)
 CLOCK_SKEW = timedelta(days=1)
@@ -84,9 +86,10 @@ def track(request: PageRequest, track_uid: str) -> HttpResponse:
     track = selectors.track_of(request.user, track_uid)
     health = health_of(track)
     started = health.traces[TraceState.SCORED] > 0
-    context = _standing(track, health) | {"states": STATES, "started": started}
+    context = _standing(track, health) | {"states": STATES, "started": started, "pace": pace_of(track)}
     if is_poll(request):
-        return HttpResponseClientRefresh() if started else render(request, "dashboard/parts/states.html", context)
+        first_score_came = started and "started" not in request.GET
+        return HttpResponseClientRefresh() if first_score_came else render(request, STATES_PART, context)
     context["alerts"] = open_alerts([track])
     context["missing"] = missing_inputs(missing_from_track(track))
     try:

@@ -1,9 +1,13 @@
 """Turns assignments into cells."""
 
+import asyncio
 import logging
 import math
+import os
+import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from weakref import WeakValueDictionary
 
 from evalsvc.scoring.adapters import Embeddings, Llm
 from evalsvc.scoring.concurrency import together
@@ -35,9 +39,12 @@ class Engine:
         self._judge = _open_judge(config, limiter, retries or DEFAULT_RETRIES)
         self._embedder = _open_embedder(config, limiter, retries or DEFAULT_RETRIES)
         self._after_outage = False
+        # A provider's limiter keeps its calls in order. The embedded judge would nibble at every row and finish none.
+        self._rows_at_once = sys.maxsize if config.chat else os.cpu_count() or 1
+        self._lines: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
 
-    async def score(self, assignments: Sequence[Assignment], owner: str) -> None:
-        """Fill in each assignment's cells as they finish.
+    async def score(self, assignments: Sequence[Assignment], owner: str, line: Hashable = None) -> None:
+        """Fill in each assignment's cells as they finish. One `line`, such as a track, never queues behind another.
 
         A cell that cannot be scored is null, with its reason. If nothing can be, this raises a
         `JudgeUnavailableError` and leaves the unfinished cells out.
@@ -50,8 +57,12 @@ class Engine:
             llm, embeddings = Llm(judge, caller), Embeddings(embedder, caller, in_doubt=self._after_outage)
             assignment.cells[metric] = await _score_cell(assignment.sample, metric, llm, embeddings)
 
+        async def fill_row(assignment: Assignment) -> None:
+            async with self._lines.setdefault((owner, line), asyncio.Semaphore(self._rows_at_once)):
+                await together(fill(assignment, metric) for metric in assignment.metrics)
+
         try:
-            await together(fill(assignment, metric) for assignment in assignments for metric in assignment.metrics)
+            await together(map(fill_row, assignments))
             # Work that embedded nothing does not show that the embedder is back.
             if embedder.was_used:
                 self._after_outage = False

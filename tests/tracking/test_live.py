@@ -2,10 +2,11 @@
 
 import json
 import socket
+import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import httpx
@@ -97,18 +98,29 @@ def test_a_new_exporter_is_served_beside_300_idle_ones(api):
     assert track.settled()["traces"]["scored"] == 1
 
 
-def test_a_thousand_acknowledged_traces_survive_kill_9_and_are_each_scored_once(tmp_path):
-    with stub_judge(dimensions=16) as judge:
-        with running_server(tmp_path, judge.env) as server, server.api(key := server.key("someone")) as api:
+def test_acknowledged_traces_survive_kill_9_before_and_during_scoring(tmp_path):
+    with stub_judge(dimensions=16, latency_ms=20) as judge:
+        env = judge.env | {"EVALSVC_LEASE_SECONDS": 5}
+        with running_server(tmp_path, env) as server, server.api(key := server.key("someone")) as api:
             uid = LiveTrack(api).uid
             headers = [f"--header=authorization=Bearer {key}", f"--header=evalsvc-track-uid={uid}"]
             load = [ROOT / "tools/otlp_load.py", f"--url={api.base_url}ingest/v1/traces", "--traces=1000", *headers]
             subprocess.run([sys.executable, *load], check=True)
             server.kill()
 
-        with running_server(tmp_path, judge.env) as server, server.api(key) as api:
+        with running_server(tmp_path, env) as server, server.api(key) as api:
+            eventually(lambda: LiveTrack(api, uid).get()["traces"]["scored"] >= 100)
+            server.kill()
+        with closing(sqlite3.connect(tmp_path / "evalsvc.sqlite3")) as database:
+            [(held,)] = database.execute("SELECT count(*) FROM tracking_trace WHERE lease_token IS NOT NULL")
+        assert held
+
+        with running_server(tmp_path, env) as server, server.api(key) as api:
             track = LiveTrack(api, uid).settled()
+            buckets = LiveTrack(api, uid).get("/stats")["buckets"]
 
         assert track["traces"]["scored"] == sum(track["traces"].values()) == 1000
+        assert sum(bucket["metrics"]["faithfulness"]["count"] for bucket in buckets) == 1000
         # Five calls a trace: one for relevancy, and two each for faithfulness and context relevance.
-        assert judge.stats()["chat_calls"] == track["usage_today"]["judge_calls"] == 5000
+        # Only those in hand at a kill are paid for again, and the first kill may also have met a worker's 80.
+        assert 5000 <= track["usage_today"]["judge_calls"] <= judge.stats()["chat_calls"] <= 5 * (1000 + 80 + held)

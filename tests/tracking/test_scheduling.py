@@ -146,6 +146,16 @@ def test_the_track_says_why_traces_wait_and_they_resume_by_themselves(track, set
     assert track.detail()["waiting_reason"] is track.detail()["oldest_waiting_at"] is None
 
 
+def test_traces_that_a_dead_worker_held_are_scored_on_their_second_attempt(track):
+    track.send(rag_trace(), rag_trace())
+    assert tracking_work.claim_turn(track.api.user.pk)
+    Trace.objects.update(lease_expires_at=timezone.now())
+
+    work()
+
+    assert track.counts() == {"scored": 2}
+
+
 def test_a_poisonous_trace_fails_alone_however_busy_the_track(track):
     poisonous = rag_trace(row=RowFactory(response="poison"))
     track.send(poisonous, rag_trace())
@@ -161,7 +171,9 @@ def test_a_poisonous_trace_fails_alone_however_busy_the_track(track):
         assert track.counts() == {"waiting": 2}
         for _ in range(MAX_ATTEMPTS + 1):
             track.send(rag_trace())
-            later(61)
+            # Past the longest wait before a retry, but short of a lease.
+            later(55)
+            assert not Trace.objects.filter(lease_token__isnull=False).exists()
 
     assert track.counts() == {"scored": MAX_ATTEMPTS + 2, "failed": 1}
     assert "broke off" in track.query(poisonous)["detail"]

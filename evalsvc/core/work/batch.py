@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from concurrent import futures
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 from uuid import UUID
@@ -29,17 +30,22 @@ CellKey = tuple[int, str]
 
 @dataclass
 class Batch:
-    """`assignments` are keyed by their item in the job or track. `add_usage` runs inside a write transaction."""
+    """`assignments` are keyed by their item in the job or track. `add_usage` runs inside a write transaction.
+
+    `finish` is given each item once, as soon as all of its cells are saved.
+    """
 
     owner_id: int
     collection: UUID
     assignments: dict[int, Assignment]
     lease: Lease[Any]
     add_usage: Callable[[dict[int, Usage]], None]
+    finish: Callable[[list[int]], None]
     reuse: bool = True
 
     _digests: dict[CellKey, str] = field(default_factory=dict, init=False)
     _saved: set[CellKey] = field(default_factory=set, init=False)
+    _finished: set[int] = field(default_factory=set, init=False)
     _counted: dict[int, Usage] = field(default_factory=dict, init=False)
 
     def score(self) -> None:
@@ -53,12 +59,13 @@ class Batch:
         if self.reuse:
             self._copy_earlier_cells()
         release_connection()
-        judged = judging.submit(list(self._unfinished()), str(self.owner_id))
+        judged = judging.submit(list(self._unfinished()), str(self.owner_id), self.collection)
         try:
             while not futures.wait([judged], min(BEAT_SECONDS, settings.LEASE_SECONDS / 4)).done:
                 if this_worker.stopping.is_set():
                     break
                 self._save()
+                self._finish_early()
                 release_connection()
         finally:
             cut_short = judged.cancel()
@@ -67,6 +74,23 @@ class Batch:
             raise LeaseLostError
         self._tally_faults(judged.exception())
         judged.result()
+        if rest := [item for item in self.assignments if item not in self._finished]:
+            self.finish(rest)
+
+    def _finish_early(self) -> None:
+        """An item on which the judge failed waits for the rest, since an outage would have it tried again."""
+        waiting = {item: assignment for item, assignment in self.assignments.items() if item not in self._finished}
+        ready = [
+            item
+            for item, assignment in waiting.items()
+            if all((item, metric) in self._saved for metric in assignment.metrics)
+            and not any(cell.null_reason in JUDGE_FAULTS for cell in assignment.cells.values())
+        ]
+        # The last ones are left to the end, as the lease ends with them.
+        if 0 < len(ready) < len(waiting):
+            with suppress(*DATABASE_DOWN):
+                self.finish(ready)
+                self._finished.update(ready)
 
     def _resume(self) -> None:
         for stored in StoredCell.objects.filter(REUSABLE, collection=self.collection, item__in=self.assignments):

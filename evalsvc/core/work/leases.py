@@ -29,7 +29,7 @@ class LeaseLostError(Exception):
     """The work was taken over, cancelled or deleted, or this worker is stopping."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Lease(Generic[L]):
     """A hold on some rows of `scope`. A row that leaves the scope, as by being cancelled, is no longer held."""
 
@@ -51,8 +51,12 @@ class Lease(Generic[L]):
             rows.update(lease_expires_at=_expiry())
             yield rows
 
-    def narrowed(self, pks: list[int]) -> "Lease[L]":
-        return Lease(self.scope, self.token, pks)
+    @contextmanager
+    def finishing(self, pks: list[int]) -> Iterator[QuerySet[L]]:
+        """A fence around some of the rows, after which the lease goes on without them."""
+        with Lease(self.scope, self.token, pks).fence() as rows:
+            yield rows
+        self.pks = [pk for pk in self.pks if pk not in pks]
 
     def renew(self) -> None:
         with self.fence():
@@ -86,11 +90,14 @@ def claimable(scope: QuerySet[L]) -> QuerySet[L]:
     return scope.filter(Q(lease_expires_at=None) | Q(lease_expires_at__lt=now), due_at__lte=now)
 
 
-def claim(scope: QuerySet[L], limit: int = 1) -> Lease[L] | None:
-    """Take the first rows of `scope` that are due and not held."""
+def claim(scope: QuerySet[L], limit: int = 1, among: Q | None = None) -> Lease[L] | None:
+    """Take the first rows of `scope` that are due and not held.
+
+    A condition that the claim itself may undo, as on `attempts`, belongs in `among`, which only chooses the rows.
+    """
     token = uuid.uuid4()
     with writing():
-        free = claimable(scope).select_for_update(skip_locked=True, of=("self",))
+        free = claimable(scope).filter(among or Q()).select_for_update(skip_locked=True, of=("self",))
         pks = list(free.values_list("pk", flat=True)[:limit])
         scope.model._base_manager.filter(pk__in=pks).update(
             lease_token=token, lease_expires_at=_expiry(), attempts=F("attempts") + 1
