@@ -33,7 +33,7 @@ def readyz(request: HttpRequest) -> JsonResponse:
 @require_safe
 def metrics(request: HttpRequest) -> HttpResponse:
     if not settings.METRICS_TOKEN:
-        raise Http404
+        return json_error(404, "Not found.")  # Never the page, which reads the host and the session's cookie.
     if not constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {settings.METRICS_TOKEN}"):
         return json_error(401, "Send EVALSVC_METRICS_TOKEN as a bearer token.")
     return HttpResponse(generate_latest(ServiceCollector()), content_type=CONTENT_TYPE_LATEST)
