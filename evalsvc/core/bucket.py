@@ -24,6 +24,9 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
             connect_timeout=3,
             read_timeout=20,
             retries={"mode": "standard", "total_max_attempts": 2},
+            # Google Cloud Storage and others refuse the checksums that boto3 adds unasked, or store them as content.
+            request_checksum_calculation="when_required",
+            response_checksum_validation="when_required",
         )
         super().__init__(**options)
         # The host is part of the signature, so it cannot be swapped afterwards.
