@@ -4,6 +4,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
 	$$p -c '$(SUPPORTED)' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 INSTALLED := .venv/installed
+WHEEL_PYTHON ?= $(BIN)/python
 
 .PHONY: run test test-postgres test-wheels lint openapi install lock
 
@@ -18,15 +19,16 @@ test-postgres: install
 	TEST_DATABASE=postgres $(BIN)/pytest --numprocesses 2
 
 # Builds the server's wheel and the SDK's, installs each in a new environment outside the checkout, and tries them.
+# WHEEL_PYTHON names the Python of those environments.
 test-wheels: install
 	set -e; into=$$(mktemp -d); trap 'rm -rf "$$into"' EXIT; \
 	for pair in server:. sdk:sdk; do \
 		env=$$into/$${pair%:*}; \
 		$(BIN)/uv build --quiet --wheel --out-dir $$env.dist $${pair#*:}; \
-		$(BIN)/uv venv --quiet --python $(BIN)/python $$env; \
+		$(BIN)/uv venv --quiet --python $(WHEEL_PYTHON) $$env; \
 		$(BIN)/uv pip install --quiet --python $$env --constraint requirements.txt $$env.dist/*.whl; \
 	done; \
-	PYTHONDONTWRITEBYTECODE= WHEELS_INSTALLED_IN=$$into $(BIN)/pytest tests/check_wheels.py
+	PYTHONDONTWRITEBYTECODE= WHEELS_INSTALLED_IN=$$into $(BIN)/pytest --basetemp $$into/tests tests/check_wheels.py
 
 # mypy and manage.py load the settings, which must not touch a real data folder.
 lint: export EVALSVC_DATA_DIR := .venv/lint-data
