@@ -1,6 +1,7 @@
 """A track's queries as a dataset."""
 
 import tempfile
+from itertools import chain
 from typing import Any
 
 from django.db.models import QuerySet
@@ -8,6 +9,7 @@ from django.http import FileResponse
 from pydantic_core import to_json
 
 from evalsvc.core import paging
+from evalsvc.core.db import in_batches
 from evalsvc.scoring.samples import COLUMNS
 from oneshot.dataset import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from tracking.models import Trace, Track
@@ -17,6 +19,7 @@ CURSOR_HEADER = "Next-Cursor"
 LEFT_OUT_HEADER = "Left-Out"
 NOTE_HEADER = "Export-Note"
 JSONL = "application/x-ndjson"
+QUERIES_AT_ONCE = 50
 
 
 def export_queries(track: Track, filters: Filters, cursor: str | None) -> FileResponse:
@@ -24,7 +27,9 @@ def export_queries(track: Track, filters: Filters, cursor: str | None) -> FileRe
     matching = paging.after_cursor(filtered_traces(track, filters), "started_at", cursor)
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     headers, last, too_large = {}, None, 0
-    for count, trace in enumerate(matching.exclude(response=None).defer("sources")[: MAX_ROWS + 1].iterator(50)):
+    batches = in_batches(matching.exclude(response=None)[: MAX_ROWS + 1], QUERIES_AT_ONCE)
+    answered = chain.from_iterable(batch.defer("sources").order_by("-started_at", "-pk") for batch in batches)
+    for count, trace in enumerate(answered):
         line = _line(trace)
         if last and (count == MAX_ROWS or file.tell() + len(line) > MAX_BYTES):
             headers[CURSOR_HEADER] = paging.cursor_after(last, "started_at")

@@ -83,15 +83,13 @@ class Environment(BaseSettings):
             raise ImproperlyConfigured(f"{PREFIX}DATABASE_URL is malformed; percent-encode its password.") from None
         if not database["NAME"]:
             raise ImproperlyConfigured(f"{PREFIX}DATABASE_URL must end with the name of a database.")
-        # A process that freezes inside a transaction must lose its row locks as it loses its leases.
-        frozen_ms = int(max(self.lease_seconds, 5) * 1000)
         defaults = {
             "pool": {"min_size": 1, "max_size": 12, "timeout": 3, "reconnect_timeout": 5},
             "connect_timeout": 3,
             "tcp_user_timeout": 20_000,
-            "options": f"-c idle_in_transaction_session_timeout={frozen_ms}",
         }
-        return database | {"OPTIONS": defaults | database.get("OPTIONS", {})}
+        # Behind a pooler such as PgBouncer nothing may outlive a transaction: no cursor, setting or lock.
+        return database | {"OPTIONS": defaults | database.get("OPTIONS", {}), "DISABLE_SERVER_SIDE_CURSORS": True}
 
     def storage(self) -> dict[str, Any]:
         if not self.s3_bucket:

@@ -9,6 +9,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from evalsvc.core.db import in_batches
 from tracking.models import QUERY_STATES, UNSCORED_STATES, Trace, TraceState, Track, TrackHour
 from tracking.selectors import ANY_QUERY, Filters, filtered_traces
 from tracking.totals import FIELDS, Totals
@@ -53,13 +54,13 @@ def update_hours(track_id: int, added: Hours = (), removed: Hours = ()) -> None:
 
 def _hours(track: Track, filters: Filters) -> Iterator[tuple[datetime, Totals]]:
     if filters.state != TraceState.SCORED:
-        yield from _read_hours(filtered_traces(track, filters), apart=())
+        yield from _read_many(filtered_traces(track, filters), apart=())
         return
     filters = replace(filters, state=ANY_QUERY)
     since, until = filters.since, filters.until
     short = since and until and until - since < 2 * HOUR
     if short or replace(filters, since=None, until=None) != Filters(state=ANY_QUERY):
-        yield from _read_hours(filtered_traces(track, filters))
+        yield from _read_many(filtered_traces(track, filters))
         return
     # The hours at each end are partly outside the range, so their queries are read one by one.
     stored = track.hours.all()
@@ -74,6 +75,11 @@ def _hours(track: Track, filters: Filters) -> Iterator[tuple[datetime, Totals]]:
         yield from _read_hours(filtered_traces(track, replace(filters, since=hour_of(until))))
     for hour, sums, latencies, tallies in stored.values_list("hour", "sums", "latencies", "tallies"):
         yield hour, Totals.from_stored(sums, latencies, tallies)
+
+
+def _read_many(traces: QuerySet[Trace], apart: Collection[str] = UNSCORED_STATES) -> Iterator[tuple[datetime, Totals]]:
+    for batch in in_batches(traces, QUERIES_AT_ONCE):
+        yield from _read_hours(batch, apart)
 
 
 def _read_hours(traces: QuerySet[Trace], apart: Collection[str] = UNSCORED_STATES) -> Iterator[tuple[datetime, Totals]]:

@@ -91,6 +91,23 @@ class Postgres(Daemon):
         return self._launch("pg_isready", *self._address).wait() == 0
 
 
+class PgBouncer(Daemon):
+    """In transaction mode, and as strict as it gets: whatever a transaction leaves in its session is thrown away."""
+
+    user = Postgres.user
+
+    def __init__(self, postgres: Postgres, pool_size: int) -> None:
+        super().__init__(["pgbouncer", "pgbouncer.ini"])
+        (self._folder / "pgbouncer.ini").write_text(
+            f"[databases]\nevalsvc = host=127.0.0.1 port={postgres.port} user=evalsvc\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\nauth_type = any\n"
+            f"pool_mode = transaction\ndefault_pool_size = {pool_size}\nserver_reset_query_always = 1\n"
+        )
+
+    def _arguments(self) -> list[object]:
+        return []
+
+
 class Redis(Daemon):
     def _arguments(self) -> list[object]:
         return ["--bind", "127.0.0.1", "--port", self.port]

@@ -1,6 +1,7 @@
 """Makes Django, its database and the judge's models ready for a command."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import NoReturn
@@ -18,6 +19,7 @@ from evalsvc.logs import describe
 from evalsvc.scoring.errors import JudgeRefusedError
 
 MIGRATION_LOCK = int.from_bytes(b"evalsvc")
+MIGRATION_POLL_SECONDS = 0.2
 
 
 def load_settings() -> None:
@@ -46,11 +48,14 @@ def _sole_migrator() -> Iterator[None]:
         with FileLock(settings.DATA_DIR / "migrate.lock"):
             yield
     else:
-        # Other machines cannot see a file's lock. This one ends with its connection.
-        with closing(connect_directly()) as session:
-            session.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
-            session.commit()
+        # Other machines cannot see a file's lock. This one ends with its transaction, so it suits a pooler too.
+        with connection.wrap_database_errors, closing(connect_directly()) as session:
+            while not session.execute("SELECT pg_try_advisory_xact_lock(%s)", [MIGRATION_LOCK]).fetchone()[0]:
+                session.rollback()  # Those who wait must not use up the pooler's connections.
+                time.sleep(MIGRATION_POLL_SECONDS)
+            session.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
             yield
+            session.rollback()
 
 
 def run_until_stopped() -> NoReturn:

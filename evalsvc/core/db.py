@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import QuerySet
 
@@ -18,8 +19,17 @@ _sqlite_writer = threading.RLock()
 @contextmanager
 def writing() -> Iterator[None]:
     """A write transaction. SQLite's busy timeout starves some threads for seconds, so there they queue on a lock."""
+    outermost = not connection.in_atomic_block
     with _sqlite_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
+        if outermost and connection.vendor == "postgresql":
+            _limit_idling()
         yield
+
+
+def _limit_idling() -> None:
+    """A process that freezes inside a transaction must lose its row locks as it loses its leases."""
+    with connection.cursor() as cursor:
+        cursor.execute(f"SET LOCAL idle_in_transaction_session_timeout = {max(settings.LEASE_SECONDS, 5) * 1000:.0f}")
 
 
 def lock(rows: QuerySet[Any]) -> list[int]:
@@ -44,3 +54,13 @@ def delete_in_batches(rows: QuerySet[Any]) -> None:
     while batch := list(rows.values_list("pk", flat=True)[:DELETE_BATCH]):
         with writing():
             rows.model._base_manager.filter(pk__in=batch).only("pk").delete()
+
+
+def in_batches(rows: QuerySet[Any], size: int) -> Iterator[QuerySet[Any]]:
+    """For more rows than memory should hold: without a cursor on the server, `iterator` would fetch them all at once.
+
+    The batches follow the rows' order, but each must be sorted again.
+    """
+    pks = list(rows.values_list("pk", flat=True))
+    for start in range(0, len(pks), size):
+        yield rows.model._base_manager.filter(pk__in=pks[start : start + size])
