@@ -214,3 +214,60 @@ def test_the_route_takes_the_options_and_refuses_bad_ones(api):
     assert comparison["regressions"] == ["faithfulness is worse by 1.000."]
     for bad in ({"pair_by": "case"}, {"metrics": "honesty"}, {"tolerance": "nan"}, {"tolerance": 5}):
         assert api.get("/oneshot/compare", **sides, **bad).status_code == 422
+
+
+def test_a_metric_that_the_candidate_left_out_is_not_shown_unless_it_is_set_aside():
+    every_row = dict.fromkeys(range(40), lambda row: ruined(row) | {"metrics": {"context_recall": 1}})
+
+    comparison = with_damage(40, every_row)
+
+    assert (comparison["outcome"], comparison["lost_scores"]) == ("inconclusive", [])
+    assert comparison["doubts"][0].startswith("The candidate was not scored on faithfulness, ")
+    assert with_damage(40, every_row, metrics=["context_recall"])["outcome"] == "holds"
+
+
+def test_a_metric_that_few_rows_have_must_be_shown_on_those_rows():
+    unreferenced = {"reference": None, "metrics": good(0)["metrics"] | dict.fromkeys(reading("reference"))}
+    rows = [good(n) if n < 4 else good(n) | unreferenced for n in range(40)]
+
+    def outcome(failed):
+        return compare(run(rows), run(unjudged(row) if n in failed else row for n, row in enumerate(rows)))["outcome"]
+
+    assert [outcome(failed) for failed in (range(4), range(3), ())] == ["inconclusive", "inconclusive", "holds"]
+
+
+def test_a_question_that_is_asked_often_cannot_hide_its_ruined_rows():
+    rows = [good(number, question=min(number, 100)) for number in range(140)]
+
+    comparison = compare(run(rows), run(rows[:100] + [ruined(row) for row in rows[100:]]))
+
+    assert comparison["outcome"] == "inconclusive"
+    assert comparison["doubts"][0].startswith("faithfulness may be worse by as much as 0.286 with every repeat")
+
+
+def test_the_same_questions_in_other_numbers_all_have_partners():
+    before, after = (run([*map(good, range(10)), *[good(often)] * 30]) for often in (0, 1))
+
+    assert compare(before, after)["outcome"] == "holds"
+
+
+def test_the_same_answer_is_neither_lost_nor_won_back_when_only_its_diagnosis_differs():
+    """Release 0.1.0, another judge, or a run with other metrics may each diagnose it otherwise."""
+    plain, refusing = (run(good(n) | {"diagnosis": name} for n in range(40)) for name in ("ok", "refusal"))
+
+    for comparison in (compare(plain, refusing), compare(refusing, plain)):
+        assert (comparison["outcome"], comparison["losses"], comparison["gains"]) == ("holds", [], [])
+
+
+def test_a_ruined_row_is_a_loss_even_if_it_has_a_score_that_the_baseline_lacks():
+    before = good(0) | {"metrics": good(0)["metrics"] | {"faithfulness": None}}
+
+    comparison = compare(run([before]), run([ruined(good(0))]))
+
+    assert (ids(comparison["losses"]), comparison["gains"]) == ([0], [])
+
+
+def test_a_tolerance_forgives_a_rise_in_nulls_that_is_surely_smaller():
+    outcomes = [with_damage(400, dict.fromkeys(range(6), unjudged), tolerance=x)["outcome"] for x in (None, 0.01, 0.05)]
+
+    assert outcomes == ["regressed", "regressed", "holds"]

@@ -62,16 +62,28 @@ class Change:
         """Below 0 for a loss and above it for a gain. A row that was lost or won back outweighs any move of a score."""
         moved = sum(delta if METRICS[name].higher_is_better else -delta for name, delta in self.deltas.items())
         outweighing = len(METRICS) + 1
-        return moved - outweighing if self.reason else moved + outweighing * bool(self.mended or self.gained)
+        if self.reason:
+            return moved - outweighing
+        # A score that the baseline lacks may itself be a bad one, so it makes up for no fall.
+        return moved + outweighing if self.mended or (self.gained and moved >= 0) else moved
 
     @property
     def is_loss(self) -> bool:
         return self.worth < 0 or (self.worth == 0 and bool(self.deltas))
 
+    def bears_on(self, metric: str) -> bool:
+        """Whether the row ought to show how the candidate does on a metric."""
+        return self.baseline.metrics.get(metric) is not None or self._is_unjudged(metric)
+
+    def has_both(self, metric: str) -> bool:
+        return all(row.metrics.get(metric) is not None for row in (self.baseline, self.candidate))
+
     def leaves_open(self, metric: str) -> bool:
         """Whether the row fails to show how the candidate does on a metric."""
-        unjudged = any(row.null_reasons.get(metric) in JUDGE_FAULTS for row in (self.baseline, self.candidate))
-        return unjudged or metric in self.lost or self.fault is not None
+        return self._is_unjudged(metric) or metric in self.lost or self.fault is not None
+
+    def _is_unjudged(self, metric: str) -> bool:
+        return any(row.null_reasons.get(metric) in JUDGE_FAULTS for row in (self.baseline, self.candidate))
 
     def report(self) -> dict[str, Any]:
         shown = {"row_id", "response", "metrics"}
@@ -90,4 +102,5 @@ def _new_fault(before: RunRow, after: RunRow, contexts_recorded: bool) -> AppFau
         return AppFault.EMPTY_ANSWER
     if contexts_recorded and before.has("retrieved_contexts") and not after.has("retrieved_contexts"):
         return AppFault.NOTHING_RETRIEVED
-    return AppFault.REFUSAL if answered and after.is_refusal else None
+    # The same answer can be diagnosed otherwise by another judge, release or choice of metrics.
+    return AppFault.REFUSAL if answered and after.is_refusal and after.response != before.response else None

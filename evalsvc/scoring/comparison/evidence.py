@@ -72,6 +72,22 @@ class Evidence:
         return [Change.of(pair, names, contexts_recorded) for pair in self.pairing.pairs]
 
     @cached_property
+    def left_out(self) -> list[str]:
+        """The metrics that the baseline was scored on and the candidate was not."""
+        return [name for name in self._baseline_metrics if name not in self.metrics]
+
+    def unshown(self, metric: str) -> float:
+        """The share of rows that show nothing about a metric: of all rows, or of those that it applies to if higher."""
+        groups = (self.changes, [change for change in self.changes if change.bears_on(metric)])
+        left_open = max(fmean(change.leaves_open(metric) for change in group) for group in groups if group)
+        return round(1 - self.pairing.share * (1 - left_open), 9)
+
+    def delta_by_row(self, metric: str) -> float:
+        """The mean difference with every repeat counted, where `differences` counts each question once."""
+        deltas = [change.deltas.get(metric, 0) for change in self.changes if change.has_both(metric)]
+        return round(fmean(deltas), 6) if deltas else 0
+
+    @cached_property
     def _baseline_metrics(self) -> list[str]:
         return [name for name in self.baseline.metrics if self.chosen is None or name in self.chosen]
 

@@ -27,7 +27,10 @@ def regressions(evidence: Evidence, tolerance: float | None) -> Iterator[str]:
             tolerated = tolerance is not None and _largest_fall(name, difference) < tolerance
             if not tolerated:
                 yield f"{name} is worse by {abs(difference.delta):.3f}."
-    yield from (_nulls(name, shift) for name, shift in evidence.null_shifts.items() if shift.delta > 0)
+    for name, shift in evidence.null_shifts.items():
+        tolerated = tolerance is not None and shift.ci95 is not None and shift.ci95[1] < tolerance
+        if shift.delta > 0 and not tolerated:
+            yield _nulls(name, shift)
 
 
 def doubts(evidence: Evidence, tolerance: float | None) -> Iterator[str]:
@@ -36,17 +39,22 @@ def doubts(evidence: Evidence, tolerance: float | None) -> Iterator[str]:
     if evidence.pairing.share < 1 - MAX_UNSHOWN:
         yield f"Only {evidence.pairing.share:.0%} of the rows find a partner. {_pairing_advice(evidence)}"
         return
+    if evidence.left_out:
+        yield f"The candidate was not scored on {', '.join(evidence.left_out)}. Name the rest with --metrics."
     for name, difference in evidence.differences.items():
-        left_open = sum(change.leaves_open(name) for change in evidence.changes) / len(evidence.changes)
-        unshown = round(1 - evidence.pairing.share * (1 - left_open), 9)
-        fall = _largest_fall(name, difference) if difference else 0
+        unshown = evidence.unshown(name)
+        by_question = _largest_fall(name, difference) if difference else 0
+        # A question that is asked often counts once in the interval, however many rows it ruins.
+        by_row = evidence.delta_by_row(name) * (-1 if METRICS[name].higher_is_better else 1)
+        fall = max(by_question, by_row)
+        worse = f"{name} may be worse by as much as {fall:.3f}{' with every repeat counted' * (by_row > by_question)}"
         if unshown > MAX_UNSHOWN:
             yield f"{name} is not shown for {unshown:.0%} of the rows, which have no partner or lack a score."
         elif fall > 0 and fall >= allowed:
-            yield f"{name} may be worse by as much as {fall:.3f}, and the tolerance is {allowed:g}."
+            yield f"{worse}, and the tolerance is {allowed:g}."
         # Rows that show nothing use up the tolerance, or a few of each kind of damage would add up unseen.
         elif fall > allowed * (1 - unshown / MAX_UNSHOWN):
-            yield f"{name} may be worse by as much as {fall:.3f}, and is not shown for {unshown:.0%} of the rows."
+            yield f"{worse}, and is not shown for {unshown:.0%} of the rows."
 
 
 def warnings(evidence: Evidence) -> Iterator[str]:

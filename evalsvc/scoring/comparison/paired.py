@@ -51,7 +51,9 @@ def clear_among(columns: Mapping[str, Column]) -> set[str]:
     moves = moves[moves.any(axis=1)]
     # Scaled like this, a column's sum ranks the flips as its t statistic would.
     moves /= np.maximum(np.linalg.norm(moves, axis=0), 1e-12)
-    observed, by_chance = np.abs(moves.sum(axis=0)), np.abs(_flips(len(moves)) @ moves)
+    observed = np.abs(moves.sum(axis=0))
+    # A block at a time, since the product makes floats of the signs, which takes eight times their memory.
+    by_chance = np.abs(np.concatenate([signs @ moves for signs in np.array_split(_flips(len(moves)), 32)]))
     ranked = np.argsort(-observed, kind="stable")
     clear = set()
     for rank, column in enumerate(ranked):
@@ -69,7 +71,9 @@ def _flips(questions: int) -> NDArray[np.int8]:
     else:
         flipped = np.random.default_rng(0).integers(0, 2, (2**EXACT_UP_TO, questions), dtype=np.int8)
         flipped[0] = 0
-    return 1 - 2 * flipped
+    flipped *= -2
+    flipped += 1
+    return flipped
 
 
 def _tidy(number: float) -> float:

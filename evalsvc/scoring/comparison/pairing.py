@@ -67,7 +67,7 @@ class Pairing:
     column: str
     questions: list[Question]
     unpaired: dict[str, list[int]]
-    # Of the smaller run's rows, the share that have a partner of their own.
+    # The share of rows that have a partner, on the side where it is higher.
     share: float
 
     @cached_property
@@ -81,12 +81,14 @@ def pair_rows(baseline: Run, candidate: Run, column: str = QUESTION) -> Pairing:
         if column != QUESTION and not groups:
             raise PairingError(f"No row of the {side} has a column {column[:60]!r} to pair by.")
     shared = sorted(before.keys() & after.keys())
-    partnered = sum(min(len(before[key]), len(after[key])) for key in shared)
+    # As in `Question.pairs`, any repeat in the candidate finds a partner, but one in the baseline needs its own.
+    of_baseline = sum(min(len(before[key]), len(after[key])) for key in shared)
+    of_candidate = sum(len(after[key]) for key in shared)
     return Pairing(
         column,
         [Question(before[key], after[key]).without_dropped_repeats() for key in shared],
         {"baseline": _unpaired(baseline, before, shared), "candidate": _unpaired(candidate, after, shared)},
-        partnered / max(1, min(len(baseline.rows), len(candidate.rows))),
+        max(of_baseline / len(baseline.rows), of_candidate / len(candidate.rows)) if shared else 0,
     )
 
 
