@@ -138,7 +138,8 @@ paths:
                     type: string
                 required:
                 - message
-          description: The body is over 64 MiB, before or after decompression.
+          description: The body is over 64 MiB, before or after decompression, or
+            holds too many spans or values.
         '415':
           content:
             application/x-protobuf:
@@ -153,7 +154,7 @@ paths:
                     type: string
                 required:
                 - message
-          description: The Content-Encoding is not gzip, deflate or none.
+          description: The Content-Encoding is not gzip, zstd, deflate or none.
         '503':
           content:
             application/x-protobuf:
@@ -168,8 +169,8 @@ paths:
                     type: string
                 required:
                 - message
-          description: The database does not answer, or too many traces are waiting.
-            Send the batch again after `Retry-After`.
+          description: The database does not answer, or too much is waiting. Send
+            the batch again after `Retry-After`.
   /api/v1/eval/oneshot/compare:
     get:
       operationId: oneshot_compare

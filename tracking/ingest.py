@@ -1,33 +1,43 @@
-"""Stores an export's spans and schedules their traces, in one transaction."""
+"""Stores an export's spans and schedules their traces, in one transaction.
 
-from collections import Counter, defaultdict
+The statements that every request runs are in SQL: the ORM takes ten times as long to build one as it takes to run.
+"""
+
+from collections import Counter
 from collections.abc import Iterable
+from copy import copy
 from datetime import UTC, datetime, timedelta
 from itertools import islice
+from uuid import UUID
 
 from django.conf import settings
-from django.db.models import F
+from django.db import connection
 from django.http import Http404
 from django.utils import timezone
 
 from evalsvc.core.api.errors import Unavailable
 from evalsvc.core.bulk import insert_many
-from evalsvc.core.db import writing
+from evalsvc.core.db import stored_form, writing
 from evalsvc.core.work.wakeups import wake
-from tracking import stats
-from tracking.models import QUEUE, UNSCORED_STATES, SpanChunk, Trace, TraceState, Track
-from tracking.otlp.chunks import SPAN_ID_BYTES, Arrival, Export, pack
+from tracking import span_store, stats
+from tracking.models import QUEUE, UNSCORED_STATES, Trace, TraceState, Track
+from tracking.otlp.chunks import Arrival, Export
 
 MAX_TRACE_SPANS = 10_000
 MAX_TRACE_BYTES = 32 * 1024 * 1024
 ROOM_WITH_ROOTS = 1.25
 LOOKUPS_AT_ONCE = 5000
+# A process fills this share of the room that it last saw in a track's backlog before it counts again.
+ROOM_TAKEN_ON_TRUST = 1 / 16
+EPOCH = datetime.fromtimestamp(0, UTC)
 
 NO_IDS = "they lack a valid trace id or span id"
 TOO_LATE = "their trace ended over 7 days ago"
 TRACE_TOO_LARGE = f"a trace may hold at most {MAX_TRACE_SPANS:,} spans and 32 MiB"
 
 SCHEDULING_FIELDS = ["state", "reason", "has_root", "span_count", "span_bytes", "received_at", "due_at"]
+
+_trusted_room: dict[UUID, float] = {}
 
 
 def ingest(track: Track, export: Export) -> Counter[str]:
@@ -37,68 +47,76 @@ def ingest(track: Track, export: Export) -> Counter[str]:
         now = timezone.now()
         _lock(track, now if export.traces else None)
         known = _lock_traces(track, export.traces)
-        if len(known) < len(export.traces):
-            _check_backlog(track)
-        stored_ids = _stored_span_ids(known.values()) if known else {}
+        if new := len(export.traces) - len(known):
+            _check_backlog(track, new)
+        stored_ids = span_store.stored_ids([trace.pk for trace in known.values()])
+        blank = Trace(track_id=track.pk, received_at=now)
         unscored = {trace.pk for trace in known.values() if trace.state in UNSCORED_STATES}
         grown = []
         for trace_id, arrivals in export.traces.items():
-            trace = known.get(trace_id) or _new_trace(track, trace_id, arrivals, now)
+            trace = known.get(trace_id) or _new_trace(blank, trace_id, arrivals)
             if trace.spans_dropped:
                 rejected[TOO_LATE] += len(arrivals)
                 continue
-            fresh = {arrival.span.span_id: arrival for arrival in arrivals}
-            for span_id in stored_ids.get(trace.pk, ()):
-                fresh.pop(span_id, None)
-            admitted = [arrival for arrival in fresh.values() if _admit(trace, arrival, now)]
+            fresh = span_store.unseen(arrivals, stored_ids.get(trace.pk, []))
+            admitted = [arrival for arrival in fresh if _admit(trace, arrival, now)]
             rejected[TRACE_TOO_LARGE] += len(fresh) - len(admitted)
             if admitted:
                 grown.append((trace, admitted))
         stats.uncount(track.pk, [trace.pk for trace, _ in grown if trace.pk in unscored])
         _save(grown)
+        span_store.merge_scraps(stored_ids)
     return +rejected
 
 
 def _lock(track: Track, received_at: datetime | None) -> None:
     """One request at a time writes to a track, which keeps resent spans from being stored twice."""
-    if not Track.objects.filter(pk=track.pk, active=True).update(last_received_at=received_at or F("last_received_at")):
-        raise Http404("This track is disabled.")
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "UPDATE tracking_track SET last_received_at = COALESCE(%s, last_received_at) WHERE id = %s AND active",
+            [stored_form(Track, "last_received_at", received_at), track.pk],
+        )
+        if not cursor.rowcount:
+            raise Http404("This track is disabled.")
 
 
-def _check_backlog(track: Track) -> None:
+def _check_backlog(track: Track, new: int) -> None:
+    """Counting takes as long as the backlog is, so it is done more often only as the limit comes near."""
     limit = settings.MAX_WAITING_TRACES
-    # A count that stops at the limit, in the order of an index, so that PostgreSQL never scans the table for it.
-    waiting = track.traces.filter(state=TraceState.WAITING).order_by("started_at").values("started_at")
-    if waiting[limit - 1 : limit]:
-        raise Unavailable(f"{limit:,} traces of this track are already waiting to be scored.")
+    room = min(_trusted_room.get(track.uid, 0), limit * ROOM_TAKEN_ON_TRUST)
+    if room < new:
+        # A count that stops at the limit, in the order of an index, so that PostgreSQL never scans the table for it.
+        waiting = track.traces.filter(state=TraceState.WAITING).order_by("started_at").values("started_at")
+        room = (limit - waiting[:limit].count()) * ROOM_TAKEN_ON_TRUST
+        if not room:
+            _trusted_room[track.uid] = 0
+            raise Unavailable(f"{limit:,} traces of this track are already waiting to be scored.")
+    _trusted_room[track.uid] = room - new
 
 
 def _lock_traces(track: Track, trace_ids: Iterable[str]) -> dict[str, Trace]:
     known: dict[str, Trace] = {}
     remaining = iter(trace_ids)
+    locking = "FOR NO KEY UPDATE" if connection.features.has_select_for_no_key_update else ""
     while some := list(islice(remaining, LOOKUPS_AT_ONCE)):
-        traces = Trace.objects.filter(track=track, trace_id__in=some).only(
-            "trace_id", "spans_dropped", *SCHEDULING_FIELDS
+        traces = Trace.objects.raw(
+            f"SELECT id, trace_id, spans_dropped, {', '.join(SCHEDULING_FIELDS)} FROM tracking_trace "
+            f"WHERE track_id = %s AND trace_id IN ({', '.join(['%s'] * len(some))}) ORDER BY id {locking}",
+            [track.pk, *some],
         )
-        known |= {trace.trace_id: trace for trace in traces.select_for_update(no_key=True).order_by("pk")}
+        known |= {trace.trace_id: trace for trace in traces}
     return known
 
 
-def _stored_span_ids(traces: Iterable[Trace]) -> dict[int, list[bytes]]:
-    stored: defaultdict[int, list[bytes]] = defaultdict(list)
-    for trace_pk, ids in SpanChunk.objects.filter(trace__in=list(traces)).values_list("trace_id", "span_ids"):
-        stored[trace_pk] += [bytes(ids[start : start + SPAN_ID_BYTES]) for start in range(0, len(ids), SPAN_ID_BYTES)]
-    return stored
-
-
-def _new_trace(track: Track, trace_id: str, arrivals: list[Arrival], now: datetime) -> Trace:
-    start_ns = min(arrival.span.start_time_unix_nano for arrival in arrivals)
-    return Trace(track_id=track.pk, trace_id=trace_id, received_at=now, started_at=span_time(start_ns) or now)
+def _new_trace(blank: Trace, trace_id: str, arrivals: list[Arrival]) -> Trace:
+    trace = copy(blank)  # Several times quicker than working out every default again.
+    trace.trace_id = trace_id
+    trace.started_at = span_time(min(arrival.start_ns for arrival in arrivals)) or blank.received_at
+    return trace
 
 
 def span_time(nanoseconds: int) -> datetime | None:
-    epoch = datetime.fromtimestamp(0, UTC)
-    return epoch + timedelta(microseconds=nanoseconds // 1000) if nanoseconds else None
+    return EPOCH + timedelta(microseconds=nanoseconds // 1000) if nanoseconds else None
 
 
 def _admit(trace: Trace, arrival: Arrival, now: datetime) -> bool:
@@ -129,10 +147,6 @@ def _save(grown: list[tuple[Trace, list[Arrival]]]) -> None:
             trace.save(update_fields=SCHEDULING_FIELDS)
     new = [trace for trace in traces if not trace.pk]
     insert_many(new, varying=["trace_id", "started_at", "has_root", "span_count", "span_bytes", "due_at"])
-    chunks = [
-        SpanChunk(trace_id=trace.pk, span_ids=b"".join(each.span.span_id for each in arrivals), data=pack(arrivals))
-        for trace, arrivals in grown
-    ]
-    insert_many(chunks, varying=["trace", "span_ids", "data"])
+    span_store.add([(trace.pk, arrivals) for trace, arrivals in grown])
     if any(trace.has_root for trace in traces):
         wake(QUEUE, countdown=settings.TRACE_GRACE_SECONDS)

@@ -1,6 +1,11 @@
 """The OTLP/HTTP endpoint. Its replies follow OTLP, not the rest of the API."""
 
 import logging
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from uuid import UUID
 
 from django.db import Error as DatabaseError
 from django.http import Http404, HttpResponse
@@ -16,15 +21,19 @@ from rest_framework.views import APIView
 from evalsvc.core.api.auth import owner_of
 from evalsvc.core.api.errors import Unavailable
 from evalsvc.core.api.requests import body_size
-from tracking import selectors
+from evalsvc.core.db import release_connection, stored_form
 from tracking.ingest import ingest
 from tracking.models import Track
 from tracking.otlp import wire
 from tracking.otlp.chunks import split
+from tracking.otlp.errors import RequestError
 
 logger = logging.getLogger(__name__)
 
 TRACK_HEADERS = ("evalsvc-track-uid", "neurolinker-track-uid")
+HEAVY_WAIT_SECONDS = 30
+
+_heavy_request = threading.Lock()
 
 EXPORT = {"type": "object", "properties": {"resourceSpans": {"type": "array", "items": {"type": "object"}}}}
 PARTIAL_SUCCESS = {
@@ -38,9 +47,9 @@ OUTCOMES = {
     400: "No track is named, or the body cannot be decoded.",
     401: "The key is missing, unknown or revoked.",
     404: "The track is unknown, someone else's or disabled.",
-    413: "The body is over 64 MiB, before or after decompression.",
-    415: "The Content-Encoding is not gzip, deflate or none.",
-    503: "The database does not answer, or too many traces are waiting. Send the batch again after `Retry-After`.",
+    413: "The body is over 64 MiB, before or after decompression, or holds too many spans or values.",
+    415: "The Content-Encoding is not gzip, zstd, deflate or none.",
+    503: "The database does not answer, or too much is waiting. Send the batch again after `Retry-After`.",
 }
 REPLIES = {
     (status, kind): OpenApiResponse(body, meaning)
@@ -65,13 +74,8 @@ class TraceReceiver(APIView):
     )
     def post(self, request: Request) -> HttpResponse:
         """Receive an OTLP trace export, with a key of either scope. Errors are `google.rpc.Status`."""
-        track = _track(request)
-        if body_size(request) > wire.MAX_BODY_BYTES:
-            raise wire.RequestError(413, wire.BODY_TOO_LARGE)
-        # Read as a stream, because `request.body` stops at Django's limit for forms.
-        export = split(wire.decode(request.read(), request.content_type, request.headers.get("Content-Encoding", "")))
         reply = ExportTraceServiceResponse()
-        if rejected := ingest(track, export):
+        if rejected := _receive(_track(request), request):
             reply.partial_success.rejected_spans = rejected.total()
             reply.partial_success.error_message = " ".join(
                 f"{count} spans were rejected: {reason}." for reason, count in rejected.items()
@@ -80,7 +84,7 @@ class TraceReceiver(APIView):
 
     def handle_exception(self, exc: Exception) -> HttpResponse:  # type: ignore[override]
         match exc:
-            case wire.RequestError():
+            case RequestError():
                 return self._refusal(exc.status, str(exc))
             case Http404():
                 return self._refusal(404, str(exc) or "There is no such track.")
@@ -107,5 +111,36 @@ class TraceReceiver(APIView):
 def _track(request: Request) -> Track:
     uid = next(filter(None, map(request.headers.get, TRACK_HEADERS)), None)
     if uid is None:
-        raise wire.RequestError(400, f"Name the track in the header {' or '.join(TRACK_HEADERS)}.")
-    return selectors.track_of(owner_of(request), uid)
+        raise RequestError(400, f"Name the track in the header {' or '.join(TRACK_HEADERS)}.")
+    # In SQL, because the ORM takes ten times as long to build a query as the database takes to run it.
+    owned = "SELECT id, uid FROM tracking_track WHERE uid = %s AND owner_id = %s AND deleted_at IS NULL"
+    with suppress(ValueError):
+        for track in Track.objects.raw(owned, [stored_form(Track, "uid", UUID(uid)), owner_of(request).pk]):
+            return track
+    raise Http404
+
+
+def _receive(track: Track, request: Request) -> Counter[str]:
+    size, form = body_size(request), (request.content_type, request.headers.get("Content-Encoding", ""))
+    if size > wire.MAX_BODY_BYTES:
+        raise RequestError(413, wire.BODY_TOO_LARGE)
+    body = None
+    if size <= wire.LIGHT_BODY_BYTES:
+        # Read as a stream, because `request.body` stops at Django's limit for forms.
+        body = request.read()
+        if (light := wire.decode_if_light(body, *form)) is not None:
+            return ingest(track, split(light))
+    with _heavy_turn():
+        return ingest(track, split(wire.decode(body or request.read(), *form)))
+
+
+@contextmanager
+def _heavy_turn() -> Iterator[None]:
+    """Heavy requests are read one at a time, so that the limits on one also bound the memory of all."""
+    release_connection()
+    if not _heavy_request.acquire(timeout=HEAVY_WAIT_SECONDS):
+        raise Unavailable("The server is busy with other large batches; send this one again.")
+    try:
+        yield
+    finally:
+        _heavy_request.release()

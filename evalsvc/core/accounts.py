@@ -79,8 +79,14 @@ def revoke_keys(keys: QuerySet[ApiKey]) -> int:
 
 
 def find_valid_key(secret: str) -> ApiKey | None:
-    valid = ApiKey.objects.filter(revoked_at=None, owner__is_active=True)
-    return valid.select_related("owner").filter(digest=_digest(secret)).first()
+    """In SQL, because every request asks, and the ORM takes ten times as long to build this as to run it."""
+    for key in ApiKey.objects.raw(
+        "SELECT * FROM core_apikey WHERE digest = %s AND revoked_at IS NULL", [_digest(secret)]
+    ):
+        for owner in User.objects.raw("SELECT * FROM core_user WHERE id = %s AND is_active", [key.owner_id]):
+            key.owner = owner
+            return key
+    return None
 
 
 def note_use(key: ApiKey) -> None:

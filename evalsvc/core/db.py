@@ -7,7 +7,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 
 DELETE_BATCH = 500
 # Errors that say nothing about the query: it may well succeed in a moment.
@@ -35,6 +35,11 @@ def _limit_idling() -> None:
 def lock(rows: QuerySet[Any]) -> list[int]:
     """Lock the rows and return their ids. Everyone locks in this order, so no two transactions wait for each other."""
     return list(rows.select_for_update(of=("self",), no_key=True).order_by("pk").values_list("pk", flat=True))
+
+
+def stored_form(model: type[Model], name: str, value: object) -> Any:
+    """A field's value as a parameter for SQL."""
+    return model._meta.get_field(name).get_db_prep_save(value, connection)  # type: ignore[union-attr]
 
 
 def release_connection() -> None:

@@ -1,11 +1,10 @@
 """OTLP/HTTP bodies, in protobuf and in JSON."""
 
 import base64
-import gzip
-import io
 import json
-import zlib
+from collections import Counter
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from google.protobuf import json_format
@@ -13,24 +12,19 @@ from google.protobuf.message import Message
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from evalsvc.scoring.text import storable
+from tracking.otlp import census
+from tracking.otlp.census import MAX_DEPTH
+from tracking.otlp.compression import inflate
+from tracking.otlp.errors import RequestError
 
 PROTOBUF = "application/x-protobuf"
 JSON = "application/json"
 
 MAX_BODY_BYTES = 64 * 1024 * 1024
 BODY_TOO_LARGE = "The body may be at most 64 MiB, also after decompression; send smaller batches."
-# Protobuf's own parser stops at this depth, so stored spans can always be read back.
-MAX_DEPTH = 100
+LIGHT_BODY_BYTES = 4 * 1024 * 1024
 
 ID_FIELDS = frozenset({"traceId", "spanId", "parentSpanId", "trace_id", "span_id", "parent_span_id"})
-
-
-class RequestError(Exception):
-    """A request that would fail again if it were resent."""
-
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(message)
-        self.status = status
 
 
 def media_type(content_type: str) -> str:
@@ -38,15 +32,18 @@ def media_type(content_type: str) -> str:
 
 
 def decode(body: bytes, content_type: str, content_encoding: str) -> ExportTraceServiceRequest:
-    body = _inflate(body, content_encoding.strip().lower())
+    body = inflate(body, content_encoding, MAX_BODY_BYTES)
     if len(body) > MAX_BODY_BYTES:
         raise RequestError(413, BODY_TOO_LARGE)
-    kind = media_type(content_type)
-    try:
-        return _parse_json(body) if kind == JSON else ExportTraceServiceRequest.FromString(body)
-    except Exception as error:  # On a stray value, protobuf's JSON parser can raise almost anything.
-        message = f"The body is not an OTLP trace export in {kind}, nested at most {MAX_DEPTH} deep: {error!s:.200}"
-        raise RequestError(400, storable(message)) from None
+    return _parse(body, media_type(content_type), count_first=True)
+
+
+def decode_if_light(body: bytes, content_type: str, content_encoding: str) -> ExportTraceServiceRequest | None:
+    """Gives None for a body that might take much memory. An exporter's usual batch is light."""
+    body, kind = inflate(body, content_encoding, LIGHT_BODY_BYTES), media_type(content_type)
+    if len(body) > LIGHT_BODY_BYTES or not census.is_sparse(body, is_json=kind == JSON):
+        return None
+    return _parse(body, kind, count_first=False)
 
 
 def encode(message: Message, content_type: str) -> bytes:
@@ -55,27 +52,28 @@ def encode(message: Message, content_type: str) -> bytes:
     return message.SerializeToString()
 
 
-def _inflate(body: bytes, encoding: str) -> bytes:
-    """Never gives more than one byte beyond the limit."""
+def _parse(body: bytes, kind: str, *, count_first: bool) -> ExportTraceServiceRequest:
     try:
-        match encoding:
-            case "" | "identity":
-                return body
-            case "gzip":
-                return gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_BODY_BYTES + 1)
-            case "deflate":
-                stream = zlib.decompressobj()
-                inflated = stream.decompress(body, MAX_BODY_BYTES + 1)
-                if not stream.eof and len(inflated) <= MAX_BODY_BYTES:
-                    raise EOFError
-                return inflated
-    except (OSError, EOFError, zlib.error):
-        raise RequestError(400, f"The body is not whole, valid {encoding}, as its Content-Encoding says.") from None
-    raise RequestError(415, "The Content-Encoding must be gzip, deflate or none.")
+        if kind == JSON:
+            return _from_document(_load_json(body, count_first=count_first))
+        if count_first:
+            census.check_protobuf(body)
+        return ExportTraceServiceRequest.FromString(body)
+    except RequestError:
+        raise
+    except Exception as error:  # On a stray value, protobuf's JSON parser can raise almost anything.
+        message = f"The body is not an OTLP trace export in {kind}, nested at most {MAX_DEPTH} deep: {error!s:.200}"
+        raise RequestError(400, storable(message)) from None
 
 
-def _parse_json(body: bytes) -> ExportTraceServiceRequest:
-    document = json.loads(body or b"{}", object_hook=_as_protobuf_json)
+def _load_json(body: bytes, *, count_first: bool) -> object:
+    text = body.decode(json.detect_encoding(body), "surrogatepass")
+    if count_first:
+        census.check_json(text)
+    return json.loads(text or "{}", object_hook=partial(_as_protobuf_json, Counter()))
+
+
+def _from_document(document: object) -> ExportTraceServiceRequest:
     if not isinstance(document, dict):
         raise ValueError("it is not an object")
     return json_format.ParseDict(
@@ -83,7 +81,7 @@ def _parse_json(body: bytes) -> ExportTraceServiceRequest:
     )
 
 
-def _as_protobuf_json(fields: dict[str, Any]) -> dict[str, Any]:
+def _as_protobuf_json(members: Counter[str], fields: dict[str, Any]) -> dict[str, Any]:
     """OTLP writes ids in hex where protobuf expects base64, and JavaScript can cut a surrogate pair in two."""
     for name, value in fields.items():
         if isinstance(value, str):
@@ -91,4 +89,7 @@ def _as_protobuf_json(fields: dict[str, Any]) -> dict[str, Any]:
             if name in ID_FIELDS:
                 with suppress(ValueError):
                     fields[name] = base64.b64encode(bytes.fromhex(value)).decode()
+        elif name in census.LISTS and isinstance(value, list):
+            members[name] += len(value)
+            census.check_members(members[name])
     return fields
