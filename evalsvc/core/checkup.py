@@ -5,6 +5,7 @@ import io
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from django.conf import settings
 from django.core.files.storage import default_storage
@@ -19,10 +20,20 @@ from evalsvc.logs import describe
 from evalsvc.scoring.engine import Engine
 from evalsvc.scoring.errors import JudgeUnavailableError
 from evalsvc.scoring.judges.provider.retries import RetryPolicy
+from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.samples import Assignment, Sample
 
-IMPATIENT = RetryPolicy(waits=(0.5,), timeout=60, throttle_patience=10)
-SAMPLE = Sample("What colour is the sky?", "The sky is blue.", ("On a clear day the sky is blue.",))
+# A limit on requests a minute may take that minute to let the last of them through.
+IMPATIENT = RetryPolicy(waits=(0.5,), timeout=60, throttle_patience=65)
+# At a local server, the wait in its queue counts towards the timeout.
+JUDGE_CONCURRENCY = 4
+# One claim is wrong, or noise sensitivity would stop early.
+SAMPLE = Sample(
+    "What colour is the sky?",
+    "The sky is blue. The grass is purple.",
+    ("On a clear day the sky is blue. The grass is purple.",),
+    "The sky is blue.",
+)
 
 
 class CheckFailedError(Exception):
@@ -69,21 +80,27 @@ def check_storage() -> str:
 
 
 def check_judge() -> str:
-    assignment = Assignment(SAMPLE, ("response_relevancy", "faithfulness"))
+    # Each metric has prompts and schemas of its own, any of which a provider may fail on.
+    metrics = tuple(METRICS) if settings.JUDGE.chat else ("response_relevancy", "faithfulness", "semantic_similarity")
+    assignment = Assignment(SAMPLE, metrics)
     try:
-        asyncio.run(_score(assignment))
+        refused = asyncio.run(_score(assignment))
     except JudgeUnavailableError as error:
         raise CheckFailedError(str(error)) from None
-    for cell in assignment.cells.values():
-        if cell.null_reason:
-            raise CheckFailedError(f"{cell.evidence['error']} Check EVALSVC_JUDGE_MODEL and EVALSVC_EMBEDDING_MODEL.")
-    return "{model}, with embeddings from {embedding_model}".format(**settings.JUDGE.description)
+    if failed := [metric for metric in metrics if assignment.cells[metric].null_reason]:
+        raise CheckFailedError(
+            f"No score for {', '.join(failed)}. {assignment.cells[failed[0]].evidence['error']} "
+            "Check EVALSVC_JUDGE_MODEL and EVALSVC_EMBEDDING_MODEL."
+        )
+    models = "{model}, with embeddings from {embedding_model}".format(**settings.JUDGE.description)
+    return f"{models}; requests do without {', '.join(refused)}" if refused else models
 
 
-async def _score(assignment: Assignment) -> None:
-    engine = Engine(settings.JUDGE, IMPATIENT)
+async def _score(assignment: Assignment) -> list[str]:
+    engine = Engine(replace(settings.JUDGE, concurrency=min(settings.JUDGE.concurrency, JUDGE_CONCURRENCY)), IMPATIENT)
     try:
         await engine.score([assignment], "doctor")
+        return engine.refused_parameters
     finally:
         await engine.aclose()
 

@@ -72,6 +72,12 @@ class Engine:
         finally:
             await together([judge.aclose(), embedder.aclose()])
 
+    @property
+    def refused_parameters(self) -> list[str]:
+        """What the providers have been found not to take."""
+        parts = (self._judge, self._embedder)
+        return [name for part in parts if isinstance(part, ProviderJudge | ProviderEmbedder) for name in part.refused]
+
     async def aclose(self) -> None:
         await together([self._judge.aclose(), self._embedder.aclose()])
 

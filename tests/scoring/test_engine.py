@@ -47,7 +47,7 @@ def test_every_prompt_is_one_that_stock_ragas_sends_with_the_same_sampling(stock
     run(provider.config(), assign(SAMPLES))
 
     def sent(chats):
-        return {(c.prompt, c.body["temperature"], c.body["top_p"], c.body["response_format"]["type"]) for c in chats}
+        return {(c.prompt, c.body["temperature"], c.body["top_p"]) for c in chats}
 
     assert sent(provider.chats) < sent(stock_chats)
     assert {(chat.body["temperature"], chat.body["top_p"]) for chat in provider.chats} == {(0.01, 0.1)}

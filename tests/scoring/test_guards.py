@@ -148,29 +148,10 @@ def test_context_relevance_keeps_the_reason_for_its_failure(provider):
     assert cell(provider, "context_relevance").null_reason == NullReason.TOO_LONG
 
 
-@pytest.mark.parametrize(
-    ("parameter", "refusal"),
-    [
-        ("temperature", error(400, param="temperature")),
-        ("top_p", error(400, "`temperature` is fine, `top_p` is not supported.", param="top_p")),
-        ("response_format", error(400, "'response_format.type' must be 'json_schema' or 'text'")),
-        ("n", error(400, "Invalid n value (currently only n = 1 is supported)")),
-        ("max_tokens", error(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")),
-    ],
-)
-def test_a_parameter_that_the_model_refuses_is_sent_only_once(provider, parameter, refusal):
-    provider.script = lambda request: refusal if parameter in request.body else None
-
-    assert cell(provider, "response_relevancy").value > 0
-
-    first, *later = (set(chat.body) for chat in provider.chats)
-    renamed = {"max_completion_tokens"} if parameter == "max_tokens" else set()
-    assert later
-    assert all(sent == first - {parameter} | renamed for sent in later)
-
-
 def test_the_token_limit_gives_way_to_a_small_context_window(provider):
     refusal = error(400, "This model's maximum context length is 4096 tokens. However, you requested 5300 tokens.")
     provider.script = lambda request: refusal if "max_tokens" in request.body else None
 
     assert cell(provider, "faithfulness").value == 0.5
+    # The second prompt is longer than the first, so it is not tried with the limit.
+    assert ["max_tokens" in chat.body for chat in provider.chats] == [True, False, False]

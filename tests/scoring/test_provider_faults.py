@@ -110,7 +110,7 @@ def test_a_provider_that_rejects_even_the_probe_has_refused_us(provider, status)
     with pytest.raises(JudgeRefusedError, match=f"answered {status}.*EVALSVC_JUDGE_MODEL"):
         cell(provider, "faithfulness")
 
-    assert len(provider.requests) == 2
+    assert [len(chat.body) for chat in provider.chats] == [6, 6, 5, 4, 3, 2]
 
 
 @pytest.mark.parametrize(("code", "requests"), [("invalid_prompt", 3), ("content_filter", 1)])

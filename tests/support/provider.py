@@ -42,7 +42,7 @@ class Request:
 
 @dataclass
 class Response:
-    body: dict | bytes
+    body: dict | list | bytes
     status: int = 200
     headers: dict = field(default_factory=dict)
 

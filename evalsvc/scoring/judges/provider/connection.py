@@ -2,15 +2,18 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import httpx
+import httpx2
 import openai
 from pydantic import BaseModel
 
 from evalsvc.scoring.config import Endpoint
 from evalsvc.scoring.errors import JudgeRefusedError
-from evalsvc.scoring.judges.provider.faults import ProviderError, TimedOutError, classify
+from evalsvc.scoring.judges.provider.faults import FailedError, ProviderError, TimedOutError, classify
+from evalsvc.scoring.judges.provider.tokens import Tokens, read_tokens
 
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -43,24 +46,54 @@ class Connection:
         )
         self._client.admin_api_key = None
 
-    async def post(self, path: str, request: dict[str, Any], body_type: type[Body]) -> Body:
+    async def post(
+        self, path: str, request: dict[str, Any], body_type: type[Body], bill: Callable[[Tokens], None]
+    ) -> Body:
+        """`bill` is told what the provider counted, even for a reply that is of no use."""
+        response = await self._send(path, request)
+        body = _parse(response.content)
+        if isinstance(body, dict):
+            bill(read_tokens(body.get("usage")))
+        if error := _error_inside(body):
+            raise classify(response.status_code, error, response.headers, self._settings)
+        try:
+            return body_type.model_validate(body)
+        except ValueError:
+            raise FailedError("sent a reply that is not in OpenAI's format") from None
+
+    async def _send(self, path: str, request: dict[str, Any]) -> httpx2.Response:
         if not (self._client.api_key.isascii() and self._client.api_key.isprintable()):
             raise JudgeRefusedError(f"{self._settings}_API_KEY holds a character that no key has. Copy it again.")
         try:
             async with asyncio.timeout(self._timeout):
                 # The client's typed methods would take more CPU than the rest of scoring, and joining a URL a tenth.
                 body = {"model": self._model, **request}
-                content = await self._client.post(self._base_url + path, body=body, cast_to=bytes)
+                return await self._client.post(self._base_url + path, body=body, cast_to=httpx2.Response)
         except TimeoutError:
             raise TimedOutError(f"did not answer within {self._timeout:g} seconds") from None
         except openai.APIConnectionError:
             raise ProviderError("could not be reached") from None
         except openai.APIStatusError as error:
-            raise classify(error, self._settings) from None
-        try:
-            return body_type.model_validate(json.loads(content))
-        except (ValueError, RecursionError):
-            raise ProviderError("sent a reply that is not in OpenAI's format") from None
+            raise classify(error.status_code, error.body, error.response.headers, self._settings) from None
 
     async def aclose(self) -> None:
         await self._client.close()
+
+
+def _parse(content: bytes) -> Any:
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _error_inside(body: Any) -> Any:
+    """A gateway that has already sent its 200 can report a failure only in the body."""
+    match body:
+        case {"error": error} if error:
+            return body
+        case {"choices": [{"error": error}, *_]} | [{"error": error}, *_] if error:
+            return error
+        case {"object": "error"}:
+            return body
+    return None

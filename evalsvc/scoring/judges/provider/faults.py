@@ -7,25 +7,45 @@ import re
 import time
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
+from typing import Any
 
-import openai
-
-from evalsvc.scoring.errors import CellError, JudgeRefusedError
+from evalsvc.scoring.errors import CellError, JudgeOutageError, JudgeRefusedError, JudgeUnavailableError
 from evalsvc.scoring.samples import NullReason
 
 # Some servers append the whole request to an error, and a user's words must not be taken for theirs.
 MESSAGE_CHARACTERS = 300
 ERROR_CODE = re.compile(r"[A-Za-z_]{1,40}")
+
+# These are looked for in an error's codes.
 OUT_OF_QUOTA = re.compile(
-    r"insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded|billing_hard_limit|billing_not_active"
+    r"insufficient_(quota|balance|credit)|credit_balance_exhausted|(spend|usage)_limit_exceeded|budget_exceeded"
+    r"|billing_(hard_limit|not_active|error)|exceeded_current_quota"
 )
+FILTERED = re.compile(r"content_filter|content_policy|data_inspection_failed")
+# For an error that comes inside a 200 and gives no status of its own.
+STATUS_OF_CODE = {"rate_limit": 429, "resource_exhausted": 429, "api_key": 401, "authentication": 401, "invalid": 400}
+
+# These are looked for in its wording.
 TOO_LONG = re.compile(
-    r"context[ _](length|window|size)|(prompt|input|request|string|tokens'?) (is )?too (long|large)"
-    r"|maximum (number of tokens|model length)|too many (input )?tokens(?! per)|string_above_max_length"
+    r"context[ _](length|window|size|limit)|(prompt|input|request|string|tokens'?) (is )?too (long|large)"
+    r"|maximum (number of tokens|(model|prompt|input|sequence) length)|too many (input )?tokens(?! per)"
+    r"|string_(above_max_length|too_long)|reduce the length|range of input length|model token limit"
+    r"|`inputs` (tokens|must have less)"
 )
 # A 429 may speak of too many tokens and mean only this minute's. This is how one says that waiting will not help.
 OVER_THE_WHOLE_RATE = "request too large"
-UNSUPPORTED = re.compile(r"support|allowed|permitted|must be|deprecated|unknown|unrecogni[sz]ed|cannot")
+# Gateways pass on a refused parameter under other statuses than 400. This only sends such an error to trial.
+ABOUT_PARAMETERS = re.compile(r"(response|encoding)_format|json_schema|(unsupported|requested) ?param")
+
+CHECK_KEY = "it refuses our key. Check {0}_API_KEY."
+ADD_CREDIT = "our quota is used up. Add credit, raise the budget, or change {0}_API_KEY."
+CHECK_MODEL = "it has no such model or route. Check {0}_MODEL, and {0}_BASE_URL, which usually ends in /v1."
+# Some providers say all of these with a 400 or a 403. They are believed only of a request with no user's text.
+ADVICE = {
+    r"credit|budget|billing|balance|(usage|spend\w*|key) limit": ADD_CREDIT,
+    r"(valid|incorrect|expired) api[ _]key|api[ _]key (is )?(not valid|invalid|expired)": CHECK_KEY,
+    r"(invalid|unknown|valid) model|model_decommissioned|model (does )?not (exist|found)": CHECK_MODEL,
+}
 
 
 class ProviderError(Exception):
@@ -34,6 +54,10 @@ class ProviderError(Exception):
     def __init__(self, message: str, retry_after: float = 0) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+
+
+class FailedError(ProviderError):
+    """The provider is there, but gave an error of its own or nonsense."""
 
 
 class TimedOutError(ProviderError):
@@ -47,15 +71,18 @@ class ThrottledError(ProviderError):
 class RejectedError(ProviderError):
     """The provider will not take this request, so there is no use in waiting."""
 
-    def __init__(self, message: str, parameter: str | None, wording: str) -> None:
+    def __init__(self, message: str, advice: str | None = None) -> None:
         super().__init__(message)
-        self._parameter = parameter
-        self._wording = wording
+        self.advice = advice
 
-    def blames(self, parameter: str) -> bool:
-        if self._parameter:
-            return self._parameter.partition(".")[0] == parameter
-        return bool(UNSUPPORTED.search(self._wording) and re.search(rf"(?<![\w\\]){parameter}\b", self._wording))
+
+class DiscardedReplyError(RejectedError):
+    """The model wrote `text`, which the provider did not find to be the JSON that was asked for."""
+
+    def __init__(self, message: str, text: str, cut_off: bool) -> None:
+        super().__init__(message)
+        self.text = text
+        self.cut_off = cut_off
 
 
 class TooLongError(CellError):
@@ -63,37 +90,99 @@ class TooLongError(CellError):
         super().__init__(NullReason.TOO_LONG, "The text is too long for the model.")
 
 
-def classify(error: openai.APIStatusError, settings: str) -> Exception:
+def classify(status: int, body: Any, headers: Mapping[str, str], settings: str) -> Exception:
     """`settings` is how the names of this endpoint's settings begin."""
-    status = error.status_code
-    answered = f"answered {status} ({error.code})" if ERROR_CODE.fullmatch(error.code or "") else f"answered {status}"
-    wording = _wording(error)
+    error = _error_object(body)
+    metadata = _error_object(error.get("metadata"))
+    codes = " ".join(map(str, [*map(error.get, ("code", "type", "status")), metadata.get("error_type")])).lower()
+    wording = _wording(error, metadata)
+    wait = _retry_after(headers) or _retry_delay(error)
+    if status < 300:
+        status = _inner_status(error, codes)
+    answered = f"answered {status}{_named_code(error)}"
 
+    def refused(advice: str) -> JudgeRefusedError:
+        return JudgeRefusedError(f"The provider {answered}: {advice.format(settings)}")
+
+    if status == 402 and ("retry-after" in headers or "in_flight" in str(metadata.get("limit_source"))):
+        return ThrottledError(answered, wait)
+    if status == 402 or OUT_OF_QUOTA.search(codes):
+        return refused(ADD_CREDIT)
     if status == 401:
-        return JudgeRefusedError(f"The provider {answered}: it refuses our key. Check {settings}_API_KEY.")
-    if status == 402 or OUT_OF_QUOTA.search(f"{error.code} {error.type}"):
-        return JudgeRefusedError(
-            f"The provider {answered}: our quota is used up. Add credit, or change {settings}_API_KEY."
-        )
-    if status == 404 or error.code == "model_not_found":
-        return JudgeRefusedError(
-            f"The provider {answered}: it has no such model or route. "
-            f"Check {settings}_MODEL, and {settings}_BASE_URL, which usually ends in /v1."
-        )
-    if error.code == "content_filter":
+        return refused(CHECK_KEY)
+    if status in (404, 500) and ABOUT_PARAMETERS.search(wording):
+        return RejectedError(answered)
+    if status == 404 or "model_not_found" in codes:
+        return refused(CHECK_MODEL)
+    if FILTERED.search(codes):
         return CellError(NullReason.JUDGE_ERROR, f"The provider {answered}.")
+    if "json_validate_failed" in codes:
+        text = str(error.get("failed_generation") or "")
+        return DiscardedReplyError(answered, text, cut_off="max completion tokens reached" in f"{wording} {text}")
     if status == 429 and OVER_THE_WHOLE_RATE not in wording:
-        return ThrottledError(answered, _retry_after(error.response.headers))
-    if status == 413 or TOO_LONG.search(wording):
+        return ThrottledError(answered, wait)
+    if status == 413 or TOO_LONG.search(f"{codes} {wording}"):
         return TooLongError()
-    if status in (408, 409) or status >= 500:
-        return ProviderError(answered, _retry_after(error.response.headers))
-    return RejectedError(answered, error.param if isinstance(error.param, str) else None, wording)
+    if status in (408, 409, 423, 424, 425, 498) or status >= 500:
+        return FailedError(answered, wait)
+    return RejectedError(answered, next((ADVICE[sign] for sign in ADVICE if re.search(sign, wording)), None))
 
 
-def _wording(error: openai.APIStatusError) -> str:
-    message = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
-    return f"{error.code} {message}"[:MESSAGE_CHARACTERS].lower()
+def unavailable(error: ProviderError, settings: str) -> JudgeUnavailableError:
+    """What it means that even the test request ended in this error."""
+    if isinstance(error, RejectedError):
+        if error.advice:
+            return JudgeRefusedError(f"The provider {error}: {error.advice.format(settings)}")
+        return JudgeRefusedError(
+            f"The provider {error}, even to a small test request with no optional parameter. "
+            f"Check {settings}_MODEL, {settings}_API_KEY and {settings}_BASE_URL."
+        )
+    if isinstance(error, ThrottledError):
+        return JudgeOutageError(
+            f"The provider {error} to every request. "
+            f"Raise the rate limit of {settings}_API_KEY, or lower EVALSVC_JUDGE_CONCURRENCY."
+        )
+    return JudgeOutageError(f"The provider {error}. Check that it is up, and {settings}_BASE_URL.")
+
+
+def _error_object(body: Any) -> dict[str, Any]:
+    """The error may be bare text, or be wrapped in an object, which Gemini wraps in a list."""
+    match body:
+        case [first, *_]:
+            body = first
+    match body:
+        case {"error": dict(inner)}:
+            return inner
+        case {"error": str(message)}:
+            return {"message": message, **body}
+        case dict():
+            return body
+    return {"message": body}
+
+
+def _named_code(error: dict[str, Any]) -> str:
+    """Gateways put the status in `code` and the name in `type`, and LiteLLM writes a missing value as "None"."""
+    names = (str(error.get(field)) for field in ("code", "type", "status"))
+    return next((f" ({name})" for name in names if ERROR_CODE.fullmatch(name) and name != "None"), "")
+
+
+def _wording(error: dict[str, Any], metadata: dict[str, Any]) -> str:
+    """OpenRouter keeps the words of the provider behind it in `raw`."""
+    parts = (error.get("code"), error.get("message") or error, metadata.get("raw"))
+    return " ".join(str(part)[:MESSAGE_CHARACTERS] for part in parts).lower()
+
+
+def _inner_status(error: dict[str, Any], codes: str) -> int:
+    for name in ("code", "status", "status_code"):
+        if re.fullmatch(r"[45]\d\d", str(error.get(name))):
+            return int(error[name])
+    return next((status for code, status in STATUS_OF_CODE.items() if code in codes), 502)
+
+
+def _retry_delay(error: dict[str, Any]) -> float:
+    """Gemini gives the wait among an error's details."""
+    found = re.search(r"'retryDelay': '(\d+(\.\d+)?)s'", str(error.get("details")))
+    return float(found[1]) if found else 0
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:

@@ -1,6 +1,7 @@
 """Reads what an LLM wrote, and refuses what would corrupt a score."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -17,6 +18,10 @@ ALLOWED = {"verdict": (0, 1), "attributed": (0, 1), "noncommittal": (0, 1), "rat
 # Not strict, because models leave raw line breaks in their strings.
 DECODER = json.JSONDecoder(strict=False)
 MAX_OBJECTS = 10
+THOUGHT_TAGS = "think|thinking|thought|reasoning"
+THOUGHT_START = re.compile(rf"\s*(<({THOUGHT_TAGS})>|\[THINK\]|<\|channel\|>analysis)")
+THOUGHT_END = re.compile(rf"</({THOUGHT_TAGS})>|\[/THINK\]|<\|channel\|>final")
+FENCE = re.compile(r"^```(json)?|```$")
 
 
 class InvalidReplyError(Exception):
@@ -32,18 +37,32 @@ def read_reply(text: str, task: BaseModel, reply_type: type[Reply]) -> Reply:
 
 def _without_thoughts(text: str) -> str:
     """Some models think aloud first, and may draft a reply there. Some servers leave out the opening tag."""
-    if text.lstrip().startswith("{"):
+    if text.lstrip().startswith(("{", "```")):
         return text
-    _, closed, answer = text.partition("</think>")
-    return answer if closed or text.lstrip().startswith("<think>") else text
+    if end := THOUGHT_END.search(text):
+        return text[end.end() :]
+    return "" if THOUGHT_START.match(text) else text
 
 
 def _first_of_type(text: str, reply_type: type[Reply]) -> Reply:
     with suppress(ValueError, RecursionError):
-        for found in islice(_objects(text), MAX_OBJECTS):
+        for found in _candidates(text, reply_type):
             with suppress(ValidationError):
                 return reply_type.model_validate(_storable(found))
-    raise InvalidReplyError("is not the JSON that was asked for")
+    raise InvalidReplyError("is not the JSON that was asked for" if text.strip() else "is empty")
+
+
+def _candidates(text: str, reply_type: type[Reply]) -> Iterator[Any]:
+    """Without a schema to hold them to it, models add a wrapper around the object, or leave out the object's own."""
+    for found in islice(_objects(text), MAX_OBJECTS):
+        yield found
+        if isinstance(found, dict) and len(found) == 1:
+            yield from found.values()
+    whole = DECODER.decode(FENCE.sub("", text.strip()))
+    if isinstance(whole, str):
+        yield DECODER.decode(whole)
+    elif whole and isinstance(whole, list) and len(reply_type.model_fields) == 1:
+        yield dict.fromkeys(reply_type.model_fields, whole)
 
 
 def _objects(text: str) -> Iterator[Any]:

@@ -1,18 +1,15 @@
-"""Sees a call through a provider's bad moments, and tells a bad call from a provider that is down."""
+"""Sees a call through a provider's bad moments."""
 
 import asyncio
 import random
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
-from evalsvc.scoring.errors import CellError, JudgeOutageError, JudgeRefusedError
 from evalsvc.scoring.judges.provider.faults import ProviderError, RejectedError, ThrottledError, TimedOutError
 from evalsvc.scoring.judges.provider.limiter import FairLimiter
 from evalsvc.scoring.judges.provider.pacing import Pacer
-from evalsvc.scoring.samples import NullReason
 
 T = TypeVar("T")
 Send = Callable[[], Awaitable[T]]
@@ -42,49 +39,22 @@ class RetryPolicy:
 
 
 class Retrier:
-    """Makes the calls to one endpoint. `settings` is how the names of its settings begin."""
+    """Sends to one endpoint. Each method raises the last `ProviderError` when it gives up."""
 
-    def __init__(self, limiter: FairLimiter, policy: RetryPolicy, settings: str) -> None:
+    def __init__(self, limiter: FairLimiter, policy: RetryPolicy) -> None:
         self._limiter = limiter
         self._policy = policy
-        self._settings = settings
         self._pacer = Pacer()
         self._throttled_since: float | None = None
 
-    async def call(self, send: Send[T], probe: Send[object], owner: str) -> T:
-        """If `send` keeps failing, `probe`, a request that any working provider answers, shows which is at fault."""
-        with suppress(ProviderError):
-            return await self._retry(send, owner, self._policy.waits)
-        await self._require_answer(probe, owner)
-        # The provider may have come back only just now.
-        return await self._or_cell_error(self._retry(send, owner, waits=(), urgent=True))
+    async def patiently(self, send: Send[T], owner: str) -> T:
+        return await self._retry(send, owner, self._policy.waits)
 
-    async def call_briefly(self, send: Send[T], owner: str) -> T:
-        """For a call that has something else to fall back on."""
-        return await self._or_cell_error(self._retry(send, owner, self._policy.brief_waits))
+    async def briefly(self, send: Send[T], owner: str, urgent: bool = False) -> T:
+        return await self._retry(send, owner, self._policy.brief_waits, urgent)
 
-    async def _or_cell_error(self, call: Awaitable[T]) -> T:
-        try:
-            return await call
-        except ProviderError as error:
-            raise CellError(NullReason.JUDGE_ERROR, f"The provider {error}.") from None
-
-    async def _require_answer(self, probe: Send[object], owner: str) -> None:
-        settings = self._settings
-        try:
-            await self._retry(probe, owner, self._policy.brief_waits, urgent=True)
-        except RejectedError as error:
-            raise JudgeRefusedError(
-                f"The provider {error}, even to a small test request. "
-                f"Check {settings}_MODEL, {settings}_API_KEY and {settings}_BASE_URL."
-            ) from None
-        except ThrottledError as error:
-            raise JudgeOutageError(
-                f"The provider {error} to every request. "
-                f"Raise the rate limit of {settings}_API_KEY, or lower EVALSVC_JUDGE_CONCURRENCY."
-            ) from None
-        except ProviderError as error:
-            raise JudgeOutageError(f"The provider {error}. Check that it is up, and {settings}_BASE_URL.") from None
+    async def once(self, send: Send[T], owner: str) -> T:
+        return await self._send_in_turn(send, owner, urgent=True)
 
     async def _retry(self, send: Send[T], owner: str, waits: Sequence[float], urgent: bool = False) -> T:
         timeouts, time_left = 0, sum(waits)
