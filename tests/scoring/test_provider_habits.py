@@ -105,6 +105,13 @@ def test_a_model_that_fails_only_under_a_format_is_asked_without_one(provider):
     assert len(provider.chats) == 4
 
 
+def test_a_model_that_keeps_to_the_schema_but_miscounts_is_held_to_it(provider):
+    provider.script = lambda request: says({"statements": []}) if "statements" in request.task else None
+
+    assert cell(provider, "faithfulness").null_reason == NullReason.INVALID_REPLY
+    assert ["response_format" in chat.body for chat in provider.chats] == [True] * 6
+
+
 WAIT = {"Retry-After": "0.2"}
 GEMINI_429 = [{"error": {"code": 429, "message": "Check your billing.", "details": [{"retryDelay": "0.2s"}]}}]
 

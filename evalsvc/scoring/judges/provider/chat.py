@@ -23,15 +23,15 @@ from evalsvc.scoring.judges.provider.options import (
     reply_format,
     samples,
 )
-from evalsvc.scoring.judges.provider.replies import InvalidReplyError, read_reply
+from evalsvc.scoring.judges.provider.replies import InvalidReplyError, UnreadableReplyError, read_reply
 from evalsvc.scoring.judges.provider.retries import Retrier, RetryPolicy
 from evalsvc.scoring.judges.provider.tokens import Tokens
 from evalsvc.scoring.samples import NullReason
 
 SETTINGS = "EVALSVC_JUDGE"
 MAX_INVALID_REPLIES = 5
-# The later tries ask for no format, since some servers take one and then garble or discard every reply.
-TRIES_WITH_FORMAT = 3
+# Some servers take a format and then garble or discard every reply. After this many, a call asks for none.
+MAX_UNREADABLE_WITH_FORMAT = 3
 # Ollama keeps at least half of its window, which is rarely under 2,048 tokens. A lower count is just a bad count.
 FEWEST_TOKENS_KEPT = 1024
 # Prose has about four.
@@ -50,11 +50,11 @@ class ProviderJudge:
 
     async def ask(self, prompt: Prompt, reply_type: type[Reply], caller: Caller, count: int = 1) -> list[Reply]:
         replies: list[Reply] = []
-        limit, invalid = FIRST_LIMIT, 0
+        limit, invalid, unreadable = FIRST_LIMIT, 0, 0
         # Some providers ignore `n`, so this also asks again for the samples that they left out.
         while missing := count - len(replies):
             several = [samples(missing)] if missing > 1 else []
-            formatted = [reply_format(reply_type)] if invalid < TRIES_WITH_FORMAT else []
+            formatted = [reply_format(reply_type)] if unreadable < MAX_UNREADABLE_WITH_FORMAT else []
             options = [*several, *formatted, *SAMPLING, limit]
             call = Call(options, partial(self._probe, caller), PROBE_OPTIONS, caller.owner)
             choices = (await self._dialect.call(partial(self._complete, prompt, caller), call))[:missing]
@@ -67,7 +67,9 @@ class ProviderJudge:
                 if limit is LAST_LIMIT:
                     raise CellError(NullReason.TOO_LONG, "The judge's reply was cut off at its token limit.")
                 limit = LAST_LIMIT
-            elif (invalid := invalid + 1) == MAX_INVALID_REPLIES:
+                continue
+            unreadable += isinstance(error, UnreadableReplyError)
+            if (invalid := invalid + 1) == MAX_INVALID_REPLIES:
                 raise CellError(NullReason.INVALID_REPLY, f"After {invalid} tries, the judge's reply {error}.")
         return replies
 

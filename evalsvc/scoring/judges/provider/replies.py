@@ -28,6 +28,10 @@ class InvalidReplyError(Exception):
     """The message completes the sentence "The judge's reply ..."."""
 
 
+class UnreadableReplyError(InvalidReplyError):
+    """It does not even have the shape that was asked for."""
+
+
 def read_reply(text: str, task: BaseModel, reply_type: type[Reply]) -> Reply:
     reply = _first_of_type(_without_thoughts(text), reply_type)
     _check_ranges(reply)
@@ -49,7 +53,7 @@ def _first_of_type(text: str, reply_type: type[Reply]) -> Reply:
         for found in _candidates(text, reply_type):
             with suppress(ValidationError):
                 return reply_type.model_validate(_storable(found))
-    raise InvalidReplyError("is not the JSON that was asked for" if text.strip() else "is empty")
+    raise UnreadableReplyError("is not the JSON that was asked for" if text.strip() else "is empty")
 
 
 def _candidates(text: str, reply_type: type[Reply]) -> Iterator[Any]:
