@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Final
 
 import numpy as np
+from scipy.special import betaincinv, ndtr
 
 from benchmarks import alert_trials
 from benchmarks.alert_trials import SPREAD, Rng, average
@@ -14,6 +15,7 @@ from benchmarks.harness.processes import scratch_folder
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
 from benchmarks.harness.service import serving, stand_in_judge
 from evalsvc.scoring.comparison import Run, RunRow, compare
+from evalsvc.scoring.comparison.paired import clear_among
 from evalsvc.scoring.drift import Scores
 from evalsvc.scoring.metrics import METRICS
 from evalsvc_sdk import Client
@@ -24,17 +26,16 @@ CORRELATION = 0.8
 MEAN = 0.85
 
 
-def skewed(rng: Rng, size: int | tuple[int, int], mean: float = MEAN, spread: float = SPREAD) -> Scores:
+def beta_shape(mean: float = MEAN, spread: float = SPREAD) -> tuple[float, float]:
     weight = mean * (1 - mean) / spread**2 - 1
-    return rng.beta(mean * weight, (1 - mean) * weight, size)
+    return mean * weight, (1 - mean) * weight
 
 
 def table_of_scores(rng: Rng, rows: int, correlation: float = 0) -> Scores:
-    """A row for each question and a column for each metric. Correlated normals put each column in order."""
-    shape = (rows, len(METRICS))
-    latent = np.sqrt(correlation) * rng.normal(size=(rows, 1)) + np.sqrt(1 - correlation) * rng.normal(size=shape)
-    ranks = latent.argsort(axis=0).argsort(axis=0)
-    return np.take_along_axis(np.sort(skewed(rng, shape), axis=0), ranks, axis=0)
+    """A row for each question and a column for each metric. Rows are independent, and a Gaussian copula ties each."""
+    shared, own = rng.normal(size=(rows, 1)), rng.normal(size=(rows, len(METRICS)))
+    latent = np.sqrt(correlation) * shared + np.sqrt(1 - correlation) * own
+    return np.asarray(betaincinv(*beta_shape(), ndtr(latent)))
 
 
 def compared(baseline: Scores, candidate: Scores) -> dict[str, Any]:
@@ -46,14 +47,17 @@ def compared(baseline: Scores, candidate: Scores) -> dict[str, Any]:
 
 
 def false_verdict(rng: Rng, rows: int, correlation: float = 0) -> bool:
-    comparison = compared(*(table_of_scores(rng, rows, correlation) for _ in range(2)))
-    return any(metric["verdict"] != "no_clear_difference" for metric in comparison["metrics"].values())
+    """Straight through the test behind the verdicts, since the rest of a comparison takes far longer."""
+    baseline, candidate = (table_of_scores(rng, rows, correlation).T.tolist() for _ in range(2))
+    sides = zip(METRICS, baseline, candidate, strict=True)
+    return bool(clear_among({name: list(zip(before, after, strict=True)) for name, before, after in sides}))
 
 
 def change_found(rng: Rng) -> bool:
     """One metric of the nine falls by 0.05. Two independent spreads of 0.2 / sqrt(2) give differences of s.d. 0.2."""
-    baseline, candidate = (skewed(rng, (500, len(METRICS)), spread=0.2 / np.sqrt(2)) for _ in range(2))
-    candidate[:, 0] = skewed(rng, 500, MEAN - 0.05, 0.2 / np.sqrt(2))
+    spread = 0.2 / np.sqrt(2)
+    baseline, candidate = (rng.beta(*beta_shape(MEAN, spread), (500, len(METRICS))) for _ in range(2))
+    candidate[:, 0] = rng.beta(*beta_shape(MEAN - 0.05, spread), 500)
     return bool(compared(baseline, candidate)["metrics"]["faithfulness"]["verdict"] == "worse")
 
 
@@ -71,7 +75,7 @@ def comparison_targets(trials: int) -> list[Target]:
     false_verdicts = [
         Target(
             f"Any false verdict, {rows} rows, correlation {correlation:g}",
-            average(partial(false_verdict, rows=rows, correlation=correlation), trials if rows < 100 else trials // 2),
+            average(partial(false_verdict, rows=rows, correlation=correlation), trials),
             "at most",
             0.06,
         )
@@ -105,7 +109,9 @@ def estimate_errors(dataset: Path) -> list[Target]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.decisions", description=__doc__)
-    parser.add_argument("--trials", type=int, default=4000, help="for the smallest comparison (default %(default)s)")
+    parser.add_argument(
+        "--trials", type=int, default=4000, help="for each rate of false verdicts (default %(default)s)"
+    )
     parser.add_argument("--months", type=int, default=12, help="of traffic for each rule (default %(default)s)")
     parser.add_argument("--dataset", type=Path, help="a JSONL file with all four columns, to try the dry run on")
     options = parser.parse_args()
