@@ -54,11 +54,11 @@ class JudgeConfig:
 
     def cell_digest(self, sample: Sample, metric: str) -> str:
         """Equal for two cells exactly when the same judge would be asked the same things."""
-        return _digest(self.identity, metric, [getattr(sample, column) for column in METRICS[metric].inputs])
+        return _digest(self.identity, metric, [getattr(sample.judged, column) for column in METRICS[metric].inputs])
 
 
 def sample_digest(sample: Sample) -> str:
-    return _digest(*(getattr(sample, column) for column in COLUMNS))
+    return _digest(*(getattr(sample.judged, column) for column in COLUMNS))
 
 
 def _digest(*parts: object) -> str:

@@ -38,6 +38,7 @@ def is_bare_refusal(response: str) -> bool:
 
 
 def diagnose(sample: Sample, cells: Mapping[str, Cell]) -> Diagnosis:
+    sample = sample.judged
     if sample.response is None:
         # The app failed before it answered, and its own error says more than any score.
         return Diagnosis.UNKNOWN

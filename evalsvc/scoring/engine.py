@@ -55,7 +55,7 @@ class Engine:
         async def fill(assignment: Assignment, metric: str) -> None:
             caller = Caller(owner, assignment.usage)
             llm, embeddings = Llm(judge, caller), Embeddings(embedder, caller, in_doubt=self._after_outage)
-            assignment.cells[metric] = await _score_cell(assignment.sample, metric, llm, embeddings)
+            assignment.cells[metric] = await _score_cell(assignment.sample.judged, metric, llm, embeddings)
 
         async def fill_row(assignment: Assignment) -> None:
             async with self._lines.setdefault((owner, line), asyncio.Semaphore(self._rows_at_once)):

@@ -41,7 +41,8 @@ class Call:
 
 
 def estimate_usage(samples: Iterable[Sample], metrics: Collection[str]) -> Usage:
-    cells = [(sample, metric) for sample in samples for metric in metrics if not reason_not_to_judge(sample, metric)]
+    judged = (sample.judged for sample in samples)
+    cells = [(sample, metric) for sample in judged for metric in metrics if not reason_not_to_judge(sample, metric)]
     calls = {call for cell in cells for call in _calls(*cell)}
     embedded = {text for cell in cells for text in _embedded(*cell)}
     return Usage(

@@ -1,8 +1,10 @@
 """What goes into scoring and what comes out."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
+
+from evalsvc.scoring.reasoning import without_reasoning
 
 REQUIRED_COLUMNS = ("user_input", "response")
 OPTIONAL_COLUMNS = ("retrieved_contexts", "reference")
@@ -19,6 +21,12 @@ class Sample:
     reference: str | None = None
     # The retriever ran and found nothing, as opposed to its documents not being recorded.
     nothing_retrieved: bool = False
+
+    @property
+    def judged(self) -> "Sample":
+        """The sample as a judge sees it: what a model thought before it answered is not its answer."""
+        answer = self.response and without_reasoning(self.response)
+        return self if answer == self.response else replace(self, response=answer)
 
     @property
     def columns(self) -> frozenset[str]:

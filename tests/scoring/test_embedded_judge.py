@@ -65,6 +65,13 @@ def verification(context, *claims):
     return prompt
 
 
+def test_only_the_answer_after_a_block_of_reasoning_is_judged(score):
+    row = json.loads((Path(__file__).parents[1] / "cases/38-think-block-in-answer/rows.jsonl").read_text())
+    for response in (row["response"], row["response"].removeprefix("<think>")):
+        sample = Sample(row["user_input"], response, tuple(row["retrieved_contexts"]))
+        assert score(sample, "faithfulness") == {"faithfulness": 1}
+
+
 def test_each_claim_gets_a_verdict_in_order_with_its_evidence(run, judge):
     expected = {
         "A refund takes 30 days.": 1,

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, field_validator
 
 from evalsvc.scoring.diagnosis import Diagnosis, is_bare_refusal
 from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.reasoning import without_reasoning
 from evalsvc.scoring.samples import is_blank
 
 
@@ -32,11 +33,11 @@ class RunRow(BaseModel):
 
     @property
     def is_empty(self) -> bool:
-        return is_blank(self.response)
+        return is_blank(without_reasoning(self.response))
 
     @property
     def is_refusal(self) -> bool:
-        return self.diagnosis == Diagnosis.REFUSAL or is_bare_refusal(self.response)
+        return self.diagnosis == Diagnosis.REFUSAL or is_bare_refusal(without_reasoning(self.response))
 
     def has(self, column: str) -> bool:
         return not is_blank(getattr(self, column) or "")
