@@ -15,7 +15,10 @@ from tracking.extraction.extract import extract
 from tracking.extraction.query import NotAQueryError
 from tracking.otlp.spans import read_spans
 
+FAULTS = Path(__file__).parents[1] / "cases"
 CASES = sorted(path.parent for path in (Path(__file__).parent / "traces").glob("*/expected.json"))
+CASES += sorted(path.parent for path in FAULTS.glob("*/request.*"))
+LOSSY = ("sdk-manual-130-contexts", "sdk-manual-130-contexts-old-otel", "36-truncated-attributes")
 HEX_ID = re.compile(r'("(?:traceId|spanId|parentSpanId)":\s*")([0-9a-f]+)')
 
 
@@ -28,7 +31,7 @@ def read_request(path):
 
 def traces_of(case):
     traces = defaultdict(list)
-    for request in map(read_request, sorted(case.glob("request-*"))):
+    for request in map(read_request, sorted(case.glob("request*"))):
         raw = [span for resource in request.resource_spans for scope in resource.scope_spans for span in scope.spans]
         for original, span in zip(raw, read_spans([request.SerializeToString()]), strict=True):
             traces[original.trace_id.hex()].append(span)
@@ -45,10 +48,12 @@ def test_a_captured_case_gives_its_expected_records(case):
         assert query.sample.user_input == record["user_input"]
         assert query.sample.response == record["response"]
         assert list(query.sample.retrieved_contexts) == record["retrieved_contexts"]
+        assert bool(query.loss) == (case.name in LOSSY)
         assert query.failed == (record["status"] == "error")
-        assert query.model == record["model"]
-        assert query.tokens == record["tokens"]
-        assert query.latency_ms == pytest.approx(record["latency_ms"], abs=0.1)
+        if "model" in record:
+            assert query.model in [record["model"], *record.get("also_ok", {}).get("model", [])]
+            assert query.tokens == record["tokens"]
+            assert query.latency_ms == pytest.approx(record["latency_ms"], abs=0.1)
 
     assert sorted(traces) == sorted(expected["other_trace_ids"])
     for spans in traces.values():

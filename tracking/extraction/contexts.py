@@ -1,9 +1,21 @@
 """Works out which documents the model was given."""
 
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+
+from tracking.extraction.calls import last_prompted, main_calls
+from tracking.extraction.quoting import quotes, words
 from tracking.extraction.steps import Document, Found, Kind, Step
 from tracking.extraction.tree import Tree
 
 Batch = Found[list[str]]
+
+SEARCHES = (Kind.RETRIEVER, Kind.RERANKER)
+# A shorter result, such as a sum or "OK", is in many a prompt by chance.
+RESULT_WORDS = 4
+MAX_COMPARED = 200
 
 
 def contexts_of(tree: Tree) -> list[Batch]:
@@ -11,6 +23,7 @@ def contexts_of(tree: Tree) -> list[Batch]:
     batches: list[Batch] = []
     # The batches from here on have not been through a reranker.
     reranked = 0
+    prompt = cache(partial(_prompt_words, tree))
     texts_by_id = {document.id: document.text for step in tree.of_kind(Kind.RETRIEVER) for document in _documents(step)}
     for step in _retrievals(tree):
         texts = [document.text or texts_by_id.get(document.id, "") for document in _documents(step)]
@@ -23,8 +36,10 @@ def contexts_of(tree: Tree) -> list[Batch]:
         if batches and reranked == len(batches) and set(texts) <= set(batches[-1].value):
             # Rerankers in a row narrow the same documents further.
             reranked -= 1
-        batches[reranked:] = [batch]
+        batches[reranked:] = [*(each for each in batches[reranked:] if _went_past(each, texts, prompt)), batch]
         reranked = len(batches)
+    if any(batch.value for batch in batches) and tree.of_kind(Kind.TOOL):
+        return batches + _tool_results(tree, prompt())
     return batches
 
 
@@ -34,7 +49,7 @@ def empty_searches(tree: Tree) -> list[Batch]:
     searches = [
         step for step in steps if step.kind is Kind.RETRIEVER or (step.kind is Kind.RERANKER and step.documents)
     ]
-    stand_ins = [step for step in steps if step.documents and step.kind not in (Kind.RETRIEVER, Kind.RERANKER)]
+    stand_ins = [step for step in steps if step.documents and step.kind not in SEARCHES]
     # A tool around a retriever only puts its result into words, such as "Nothing found".
     wrappers = {step.span.span_id for step in tree.holding(stand_ins, searches)}
     outcomes: list[Batch | None] = []
@@ -50,6 +65,8 @@ def empty_searches(tree: Tree) -> list[Batch]:
 def _empty_result(tree: Tree, search: Step) -> Batch | None:
     if search.documents:
         return None if search.documents.value else Found([], search.span, search.documents.attribute)
+    if search.masks_documents:
+        return None
     if search.span.failed:
         return Found([], search.span, "status")
     # A retriever that records nothing itself may have passed on what one inside it found.
@@ -59,13 +76,76 @@ def _empty_result(tree: Tree, search: Step) -> Batch | None:
     return None
 
 
+def searches_of(tree: Tree) -> list[Step]:
+    """The outermost steps that looked for documents, or that gave some."""
+    steps = tree.outside(tree.steps, tree.of_kind(Kind.CHECK))
+    steps = [step for step in steps if step.documents or (step.searches and (step.result or step.hidden))]
+    # A function around a retriever may only pass its documents on.
+    wrappers = {step.span.span_id for step in tree.holding(steps, steps) if step.kind not in SEARCHES}
+    return tree.outermost(step for step in steps if step.span.span_id not in wrappers)
+
+
 def _retrievals(tree: Tree) -> list[Step]:
     """An outer retriever has merged and filtered what the inner ones found, so only the outermost count."""
     steps = [step for step in tree.outside(tree.steps, tree.of_kind(Kind.CHECK)) if step.documents]
-    if any(step.kind is Kind.RETRIEVER for step in steps):
-        return tree.outermost(step for step in steps if step.kind in (Kind.RETRIEVER, Kind.RERANKER))
-    # With no retriever, the tools and functions that look like a search stand in.
-    return tree.outermost(steps)
+    if not any(step.kind is Kind.RETRIEVER for step in steps):
+        # With no retriever, the tools and functions that look like a search stand in.
+        return tree.outermost(steps)
+    searches = tree.outermost(step for step in steps if step.kind in SEARCHES)
+    return sorted(searches + _other_sources(tree, tree.outside(steps, searches), searches), key=_order)
+
+
+def _order(step: Step) -> int:
+    """A tool around a retriever follows it."""
+    return step.span.start_ns if step.kind in SEARCHES else step.span.end_ns
+
+
+def _other_sources(tree: Tree, steps: list[Step], searches: list[Step]) -> list[Step]:
+    """The tools and functions that found what no retriever did, in time for the model to see it."""
+    around = {step.span.span_id for step in tree.holding(steps, searches)}
+    # What a wrapper gives as one text is only the retriever's result put into words.
+    steps = [
+        step
+        for step in steps
+        if step.span.span_id not in around or (step.kind is Kind.TOOL and len(_documents(step)) > 1)
+    ]
+    known = [words(document.text) for step in tree.of_kind(*SEARCHES) for document in _documents(step)][:MAX_COMPARED]
+    answered_at = max((call.span.end_ns for call in main_calls(tree)), default=math.inf)
+    sources = []
+    for step in tree.outermost(step for step in steps if not step.span.failed and step.span.start_ns <= answered_at):
+        new = [document for document in _documents(step) if not _repeats(document.text, known)]
+        if step.documents and new:
+            sources.append(replace(step, documents=replace(step.documents, value=new)))
+    return sources
+
+
+def _repeats(text: str, known: list[str]) -> bool:
+    said = words(text)
+    return any(quotes(said, document) for document in known)
+
+
+def _tool_results(tree: Tree, prompt: str) -> list[Batch]:
+    """What other tools told the model, such as the state of an order. An answer may rest on that too."""
+    tools = tree.outside(tree.of_kind(Kind.TOOL), tree.of_kind(Kind.CHECK, *SEARCHES))
+    tools = [step for step in tools if not step.documents and not step.span.failed]
+    around = {step.span.span_id for step in tree.holding(tools, (step for step in tree.steps if step.documents))}
+    results = [step.result for step in tree.outermost(tools) if step.result and step.span.span_id not in around]
+    return [
+        Found([result.value], result.span, result.attribute)
+        for result in results
+        if len((said := words(result.value)).split()) >= RESULT_WORDS and quotes(prompt, said)
+    ]
+
+
+def _prompt_words(tree: Tree) -> str:
+    call = last_prompted(tree)
+    messages = call.prompt.value if call and call.prompt else []
+    return words(" ".join(f"{message.text or ''} {message.results}" for message in messages))
+
+
+def _went_past(batch: Batch, kept: list[str], prompt: Callable[[], str]) -> bool:
+    """Whether a batch reached the model without going through the reranker."""
+    return set(kept).isdisjoint(batch.value) and all(quotes(prompt(), words(text)) for text in batch.value)
 
 
 def _documents(step: Step) -> list[Document]:

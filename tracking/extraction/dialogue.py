@@ -1,15 +1,21 @@
 """Picks the user's question and the final answer from all that the steps were asked and answered."""
 
+from collections.abc import Iterable
+
+from tracking.extraction.calls import main_calls, main_steps, reworks_a_reply
 from tracking.extraction.conventions import langfuse
+from tracking.extraction.loss import Limit
+from tracking.extraction.placeholders import is_placeholder
 from tracking.extraction.prompts import answer_in_reply, question_in_prompt
 from tracking.extraction.steps import Found, Kind, Step
 from tracking.extraction.tree import Tree
+from tracking.extraction.values import decoded
 
-# What happens inside these serves the query, and is not addressed to the user.
-ASIDES = (Kind.RETRIEVER, Kind.RERANKER, Kind.TOOL, Kind.EMBEDDING, Kind.CHECK)
+# What is recorded for a function that returned nothing, having sent its answer some other way.
+NOTHING = ("None", "null", "undefined")
 
 
-def question_of(tree: Tree) -> Found[str] | None:
+def question_of(tree: Tree, limit: Limit) -> Found[str] | None:
     if stated := trace_question(tree):
         return stated
     chains = tree.outermost(step for step in main_steps(tree, Kind.CHAIN) if step.question)
@@ -17,48 +23,55 @@ def question_of(tree: Tree) -> Found[str] | None:
     if first := next((step for step in chains if not step.prompted), None):
         return first.question
     # Earlier prompts may ask for the rewriting.
-    prompted = chains or _calls(tree)
+    prompted = chains or main_calls(tree)
+    if len(prompted) > 1 and reworks_a_reply(prompted[-1], prompted[:-1]):
+        prompted = prompted[:-1]
     prompt = next((step.question for step in reversed(prompted) if step.question), None)
-    if prompt:
-        return question_in_prompt(tree, prompt)
     searches = tree.outermost(step for step in tree.of_kind(Kind.RETRIEVER) if step.question)
+    # A template that was cut short has lost the question at its end.
+    if prompt and not (searches and limit.cut(prompt.value)):
+        return question_in_prompt(tree, prompt)
     return searches[0].question if searches and tree.of_kind(Kind.LLM) else None
 
 
 def trace_question(tree: Tree) -> Found[str] | None:
-    return next(filter(None, (langfuse.trace_question(step.span) for step in tree.steps)), None)
+    return _first_shown(langfuse.trace_question(step.span) for step in tree.steps)
 
 
-def answer_of(tree: Tree, failed: bool) -> Found[str] | None:
-    if stated := next(filter(None, (langfuse.trace_answer(step.span) for step in tree.steps)), None):
+def answer_of(tree: Tree, failed: bool, limit: Limit) -> Found[str] | None:
+    if stated := _first_shown(langfuse.trace_answer(step.span) for step in tree.steps):
         return stated
-    calls = _calls(tree)
-    chains = tree.outermost(step for step in main_steps(tree, Kind.CHAIN) if step.question or step.answer)
+    calls = main_calls(tree)
+    chains = tree.outermost(
+        step for step in main_steps(tree, Kind.CHAIN) if step.question or step.answer or step.streamed
+    )
     # A chain that was over before the model was first called only prepared the prompt.
     answering = tree.holding(chains, calls) or [
         chain for chain in chains if not calls or calls[0].span.start_ns <= chain.span.end_ns
     ]
     if answering:
         chain = answering[-1]
+        if chain.streamed:
+            return _final_reply(tree, calls) or (chain.streamed if chain.streamed.value else None)
         # What a failed chain returned is an error or a partial state, unless the app itself called it the answer.
         if chain.answer and (chain.plain or not chain.span.failed):
-            return chain.answer
+            return _better_of(chain.answer, _final_reply(tree, calls), limit)
         failed = failed or chain.span.failed
     return None if failed else _final_reply(tree, calls)
 
 
-def main_steps(tree: Tree, kind: Kind) -> list[Step]:
-    """The steps of a kind that lie on the way from question to answer."""
-    asides = tree.of_kind(*ASIDES)
-    # A whole app can be served as a tool, and then the tool is no aside.
-    served = {step.span.span_id for step in tree.tops if step.kind is Kind.TOOL}
-    return tree.outside(tree.of_kind(kind), [step for step in asides if step.span.span_id not in served])
+def _first_shown(texts: Iterable[Found[str] | None]) -> Found[str] | None:
+    return next((text for text in texts if text and not is_placeholder(text.value)), None)
 
 
-def _calls(tree: Tree) -> list[Step]:
-    """The calls to a model that say more than their usage, in the order they started."""
-    calls = [step for step in main_steps(tree, Kind.LLM) if step.question or step.answer or step.span.failed]
-    return sorted(calls, key=lambda step: step.span.start_ns)
+def _better_of(output: Found[str], reply: Found[str] | None, limit: Limit) -> Found[str]:
+    """The app's output, which may have changed the model's reply, unless it is only a poor record of that reply."""
+    if reply is None:
+        return output
+    pieces = decoded(output.value)
+    in_pieces = isinstance(pieces, list) and "".join(map(str, pieces)).split() == reply.value.split()
+    cut = limit.cut(output.value) and not limit.cut(reply.value)
+    return reply if in_pieces or cut or output.value in NOTHING else output
 
 
 def _final_reply(tree: Tree, calls: list[Step]) -> Found[str] | None:

@@ -5,12 +5,16 @@ from typing import Any
 
 from evalsvc.scoring.samples import Sample
 from evalsvc.scoring.text import storable
-from tracking.extraction.contexts import contexts_of, empty_searches
+from tracking.extraction import loss, reasons
+from tracking.extraction.calls import without_side_calls
+from tracking.extraction.contexts import Batch, contexts_of, empty_searches, searches_of
 from tracking.extraction.conventions import read_step
 from tracking.extraction.dialogue import answer_of, question_of, trace_question
 from tracking.extraction.failure import error_of
 from tracking.extraction.metadata import metadata_of
 from tracking.extraction.overrides import stated_contexts, stated_text
+from tracking.extraction.placeholders import is_placeholder
+from tracking.extraction.prompts import contexts_in_prompt
 from tracking.extraction.query import NotAQueryError, Query, Source
 from tracking.extraction.screening import check_is_query, first_query
 from tracking.extraction.steps import Found, Step
@@ -22,7 +26,7 @@ MAX_CONTEXTS = 1_000
 MAX_NANOSECONDS = 2**63 - 1
 
 
-def extract(spans: Sequence[Span]) -> Query:
+def extract(spans: Sequence[Span], contexts_from_prompt: bool = False) -> Query:
     """Takes all spans of one trace, in any order, and raises nothing but `NotAQueryError`."""
     tree = first_query(Tree(map(read_step, spans)))
     question, answer, reference = (stated_text(tree, field) for field in ("user_input", "response", "reference"))
@@ -30,19 +34,22 @@ def extract(spans: Sequence[Span]) -> Query:
     if not (question or answer or reference or stated or trace_question(tree)):
         check_is_query(tree)
 
-    question = question or question_of(tree)
+    main, limit = without_side_calls(tree), loss.Limit(tree)
+    question = question or question_of(main, limit)
     if not question:
-        raise NotAQueryError(
-            "No span holds the user's question; turn on the instrumentor's capture of message content, "
-            "or set evalsvc.user_input."
-        )
+        raise NotAQueryError(reasons.no_question(tree))
     root = _root(tree, question.span)
-    answer = answer or answer_of(tree, root.failed)
-    batches = [batch for batch in stated or contexts_of(tree) if batch.value]
+    answer = answer or answer_of(main, root.failed, limit)
+    batches = [batch for batch in stated or contexts_of(main) if batch.value]
+    empty = [] if any(text.strip() for text in _texts(batches)) else stated or empty_searches(main)
+    if contexts_from_prompt and not (batches or empty):
+        batches = contexts_in_prompt(main, question.value, limit)
+    dialogue = [text.value for text in (question, answer) if text]
+    lost = loss.loss_of(limit, [] if stated else searches_of(main), _texts(batches), dialogue)
+    batches = [] if lost == loss.CUT_CONTEXTS else batches
     contexts = _distinct(batches)
-    empty = [] if contexts else stated or empty_searches(tree)
     reference = reference if reference and reference.value.strip() else None
-    model = model_of(tree, answer.value if answer else None)
+    model = model_of(main, answer.value if answer else None)
     reports = token_reports(tree)
     return Query(
         sample=Sample(
@@ -58,11 +65,12 @@ def extract(spans: Sequence[Span]) -> Query:
         sources=_sources(
             user_input=[question],
             response=[answer],
-            retrieved_contexts=empty or batches,
+            retrieved_contexts=empty or (batches if contexts else []),
             reference=[reference],
             model=[model],
             tokens=reports,
         ),
+        loss=lost,
     )
 
 
@@ -79,8 +87,13 @@ def _text(found: Found[str] | None) -> str | None:
     return storable(found.value) if found else None
 
 
-def _distinct(batches: list[Found[list[str]]]) -> tuple[str, ...]:
-    contexts = tuple(dict.fromkeys(storable(text) for batch in batches for text in batch.value if text.strip()))
+def _texts(batches: list[Batch]) -> list[str]:
+    return [text for batch in batches for text in batch.value]
+
+
+def _distinct(batches: list[Batch]) -> tuple[str, ...]:
+    shown = (text for text in _texts(batches) if text.strip() and not is_placeholder(text))
+    contexts = tuple(dict.fromkeys(map(storable, shown)))
     if len(contexts) > MAX_CONTEXTS:
         raise NotAQueryError(f"The trace has {len(contexts):,} contexts, and at most {MAX_CONTEXTS:,} can be scored.")
     return contexts

@@ -2,9 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from tracking.extraction.values import decoded, label, text
+from tracking.extraction.values import MAX_DEPTH, decoded, json_text, label, text
 
 USER, ASSISTANT, OTHER = "user", "assistant", "other"
+TOOL_ROLES = ("tool", "function", "toolmessage")
 ROLES = {
     **dict.fromkeys(("user", "human", "humanmessage"), USER),
     **dict.fromkeys(("assistant", "ai", "model", "chatbot", "aimessage", "aimessagechunk"), ASSISTANT),
@@ -12,11 +13,18 @@ ROLES = {
 }
 # Images, reasoning, tool calls and tool results are parts too, but nobody's words.
 TEXT_PARTS = ("", "text", "input_text", "output_text", "refusal")
+RESULT_PARTS = ("tool_result", "tool-result", "tool_call_response")
+RESULT_KEYS = ("result", "response", "content", "output", "value", "text")
+# Where a request to a model keeps its instructions, and where its messages.
+SYSTEM_KEYS = ("system", "instructions", "system_instruction", "system_prompt")
+PROMPT_KEYS = ("messages", "contents", "input", "prompt", "prompts", "args", "kwargs")
 
 
 class Message(NamedTuple):
     role: str
     text: str | None
+    # What tools gave the model in this message.
+    results: str = ""
 
 
 def messages_in(value: Any) -> list[Message]:
@@ -27,7 +35,26 @@ def messages_in(value: Any) -> list[Message]:
 
 
 def message(role: Any, content: Any, default_role: str) -> Message:
-    return Message(ROLES.get(label(role), OTHER) if role else default_role, content_text(content))
+    if label(role) in TOOL_ROLES:
+        return Message(OTHER, None, _results(content) or content_text(content) or "")
+    return Message(ROLES.get(label(role), OTHER) if role else default_role, content_text(content), _results(content))
+
+
+def prompt_in(value: Any, depth: int = 0) -> list[Message]:
+    """All the messages of a request to a model. A bare text is the user's."""
+    if depth > MAX_DEPTH:
+        return []
+    if messages := messages_in(value):
+        return messages
+    if isinstance(value, list):
+        return [message for item in value for message in prompt_in(item, depth + 1)]
+    if not isinstance(value, dict):
+        return [Message(USER, value)] if text(value) else []
+    system = [Message(OTHER, said) for key in SYSTEM_KEYS if (said := content_text(value.get(key)))]
+    if named := [message for key in PROMPT_KEYS for message in prompt_in(value.get(key), depth + 1)]:
+        return system + named
+    # The arguments of an app's own function, such as `context` and `question`.
+    return [Message(OTHER, said) for key, item in value.items() if " " in (said := content_text(item) or "")]
 
 
 def last_question(messages: list[Message]) -> str | None:
@@ -49,6 +76,27 @@ def content_text(content: Any) -> str | None:
     return _part_text(content)
 
 
+def _results(content: Any) -> str:
+    parts = content if isinstance(content, list) else []
+    results = [
+        part.get("tool_call_result") or part.get("function_response") or (part.get("type") in RESULT_PARTS and part)
+        for part in parts
+        if isinstance(part, dict)
+    ]
+    return "\n".join(_result_text(result) for result in results if result)
+
+
+def _result_text(result: Any, depth: int = 0) -> str:
+    if depth > MAX_DEPTH:
+        return ""
+    if isinstance(result, list):
+        return "\n".join(_result_text(item, depth + 1) for item in result)
+    if not isinstance(result, dict):
+        return "" if result is None else str(result)
+    key = next((key for key in RESULT_KEYS if key in result), None)
+    return _result_text(result[key], depth + 1) if key else json_text(result)
+
+
 def _is_typed_part(part: Any) -> bool:
     return isinstance(part, dict) and "type" in part
 
@@ -68,6 +116,11 @@ def _message(value: Any) -> Message | None:
         # LangChain's two ways to serialize a message.
         case {"lc": _, "id": [*_, str(role)], "kwargs": dict(body)} | {"type": str(role), "data": dict(body)}:
             return message(role, body.get("content"), OTHER) if label(role) in ROLES else None
+        # Haystack's, before it named its fields without underscores.
+        case {"_role": str(role), "_content": content}:
+            return message(role, content, OTHER)
+        case {"type": "function_call_output", "output": content}:
+            return message("tool", content, OTHER)
         case {"role": str(role)} | {"type": str(role)} if label(role) in ROLES:
             content = value.get("content") or value.get("parts") or value.get("blocks") or value.get("text")
             return message(role, content, OTHER)

@@ -1,12 +1,17 @@
 """The labels by which queries can be filtered."""
 
-import json
-from typing import Any
-
 from evalsvc.scoring.text import storable
 from tracking.extraction.tree import Tree
+from tracking.extraction.values import decoded, json_text
 
 STANDARD_KEYS = ("service.name", "service.version", "deployment.environment.name", "session.id", "user.id")
+# Other conventions' names for them, which serve where the standard one is absent.
+ALIASES = {
+    "gen_ai.conversation.id": "session.id",
+    "langfuse.session.id": "session.id",
+    "langfuse.user.id": "user.id",
+    **{f"langsmith.metadata.{name}": "session.id" for name in ("session_id", "thread_id", "conversation_id")},
+}
 CUSTOM_PREFIX = "evalsvc.metadata."
 
 
@@ -16,18 +21,17 @@ def metadata_of(tree: Tree) -> dict[str, str]:
     resources = {id(step.span.resource): step.span.resource for step in tree.steps}
     standard: dict[str, str] = {}
     custom: dict[str, str] = {}
+    aliased: dict[str, str] = {}
     for attributes in [*(step.span.attributes for step in tree.steps), *resources.values()]:
+        # MLflow writes every value as JSON.
+        in_json = "mlflow.spanType" in attributes
         for name, value in attributes.items():
             key = name.removeprefix(CUSTOM_PREFIX)
-            if key and (key != name or name in STANDARD_KEYS) and (text := _as_text(value)):
-                (standard if key == name else custom).setdefault(storable(key), storable(text))
-    return custom | standard
-
-
-def _as_text(value: Any) -> str | None:
-    if value is None or isinstance(value, str):
-        return value
-    try:
-        return json.dumps(value, ensure_ascii=False)
-    except RecursionError:
-        return None
+            group = standard if name in STANDARD_KEYS else aliased if name in ALIASES else custom
+            if (
+                key
+                and (key != name or group is not custom)
+                and (text := json_text(decoded(value) if in_json else value))
+            ):
+                group.setdefault(storable(ALIASES.get(name, key)), storable(text))
+    return aliased | custom | standard

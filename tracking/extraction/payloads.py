@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from tracking.extraction.messages import content_text, last_answer, last_question, messages_in
+from tracking.extraction.placeholders import is_placeholder
 from tracking.extraction.steps import Document
 from tracking.extraction.values import MAX_DEPTH, decoded, text
 
@@ -17,12 +18,12 @@ ANSWER_KEYS = """
     answers replies messages message choices generations candidates content text outputs raw data
 """.split()
 DOCUMENT_LIST_KEYS = """
-    documents docs source_documents nodes passages chunks contexts context results matches hits points artifact
-    value result output data kwargs content
+    documents docs source_documents nodes passages chunks context_windows contexts context results matches hits
+    points artifact value result output data kwargs content
 """.split()
 DOCUMENT_TEXT_KEYS = """
     page_content pageContent content text long_text chunk_text chunk passage snippet body document
-    node kwargs text_resource payload _source metadata
+    document.content node kwargs text_resource payload _source metadata
 """.split()
 BATCH_KEYS = ("documents", "docs", "nodes", "texts", "sources")
 
@@ -30,14 +31,13 @@ BATCH_KEYS = ("documents", "docs", "nodes", "texts", "sources")
 ASIDE = re.compile(r"history|context|document|source|meta|config|system|instruction|filter|status|error|usage|_id$")
 # What instrumentors write for an object that they cannot serialize.
 PYTHON_REPR = re.compile(r"<[\w.]+( object\b.*|\(.*\))?>|[A-Z]\w*\(\s*\w+=.*\)", re.DOTALL)
-# What OpenInference writes in place of a value that it was told to hide.
-HIDDEN = "__REDACTED__"
-JSON_OPENING = re.compile(r"[\[{]+['\"]")
+JSON_OPENING = re.compile(r"[\[{][\[{\s]*['\"]")
 
 
 def prose(value: Any) -> str | None:
     """A text, unless it is an object's repr or JSON that a limit on length has cut short."""
-    if not text(value) or PYTHON_REPR.fullmatch(value):
+    # A placeholder such as `<masked>` goes on, to be known for what it is.
+    if not text(value) or (PYTHON_REPR.fullmatch(value) and not is_placeholder(value)):
         return None
     return None if JSON_OPENING.match(value) and decoded(value) == value else value
 
@@ -134,7 +134,7 @@ def documents_in(value: Any, depth: int = 0) -> list[Document] | None:
         return None
     # Vector stores answer with one list for each search, and some pair each document with its score.
     items = [inner for item in value for inner in (item if isinstance(item, list) else [item])]
-    documents = [Document(content) for item in items if (content := _document_text(item)) and content != HIDDEN]
+    documents = [Document(content) for item in items if (content := document_text(item))]
     return documents if documents or not items else None
 
 
@@ -142,11 +142,11 @@ def passage_in(value: Any) -> list[Document] | None:
     """A search's result that comes as one text, perhaps in a tool message."""
     value = decoded(value)
     messages = messages_in(value)
-    passage = prose(messages[-1].text if messages else content_text(value))
-    return [Document(passage)] if passage and passage != HIDDEN else None
+    passage = prose(messages[-1].text or messages[-1].results if messages else content_text(value))
+    return [Document(passage)] if passage else None
 
 
-def _document_text(item: Any, depth: int = 0) -> str | None:
+def document_text(item: Any, depth: int = 0) -> str | None:
     if not isinstance(item, dict) or depth > MAX_DEPTH:
         return text(item) if depth else prose(item)
-    return next(filter(None, (_document_text(item[key], depth + 1) for key in DOCUMENT_TEXT_KEYS if key in item)), None)
+    return next(filter(None, (document_text(item[key], depth + 1) for key in DOCUMENT_TEXT_KEYS if key in item)), None)

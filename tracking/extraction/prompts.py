@@ -3,12 +3,17 @@
 import re
 from dataclasses import replace
 
+from tracking.extraction.calls import last_prompted
+from tracking.extraction.loss import Limit
+from tracking.extraction.messages import ASSISTANT
 from tracking.extraction.payloads import named_answer, named_question
+from tracking.extraction.placeholders import is_placeholder
 from tracking.extraction.steps import Found, Kind
 from tracking.extraction.tree import Tree
 from tracking.extraction.values import decoded
 
 LABELLED_QUESTION = re.compile(r"^[ \t]*(?:user )?(?:question|query): *(\S.*)", re.IGNORECASE | re.MULTILINE)
+QUESTION_LABEL = re.compile(r"^(?:user )?(?:question|query): *\Z", re.IGNORECASE | re.MULTILINE)
 # DSPy heads each field of a prompt or a reply in this way.
 DSPY_FIELD = re.compile(r"^\[\[ ## (\w+) ## \]\]", re.MULTILINE)
 DSPY_CLOSING = "\n\nRespond with the corresponding output fields"
@@ -24,6 +29,26 @@ def question_in_prompt(tree: Tree, prompt: Found[str]) -> Found[str]:
     labelled = LABELLED_QUESTION.findall(prompt.value)
     question = named_question(_dspy_fields(prompt.value)) or (labelled[-1].strip() if labelled else prompt.value)
     return replace(prompt, value=question.partition(DSPY_CLOSING)[0])
+
+
+def contexts_in_prompt(tree: Tree, question: str, limit: Limit) -> list[Found[list[str]]]:
+    """What the answering call was given, but for the question and the model's own turns, which are no evidence."""
+    call = last_prompted(tree)
+    if not call or not call.prompt:
+        return []
+    messages = [message for message in call.prompt.value if message.role != ASSISTANT]
+    texts = [text for message in messages for text in (message.text, message.results) if text]
+    # One that was cut keeps its length, by which it is known.
+    texts = [text if limit.cut(text) else _without(question, text) for text in texts if not is_placeholder(text)]
+    return [Found(texts, call.prompt.span, call.prompt.attribute)]
+
+
+def _without(question: str, text: str) -> str:
+    before, match, after = text.rpartition(question.strip() or "\0")
+    if not match or not _stands_apart(match, text):
+        return text
+    # Where the question could not be told from its template, the documents are in it.
+    return text if "\n" in match and not (before + after).strip() else (QUESTION_LABEL.sub("", before) + after).strip()
 
 
 def answer_in_reply(reply: Found[str]) -> Found[str]:

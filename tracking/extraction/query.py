@@ -32,6 +32,8 @@ class Query:
     metadata: dict[str, str]
     # For each field that was found, where it came from. Contexts and tokens can come from several spans.
     sources: dict[str, list[Source]]
+    # What the sender's limits or masks took from it, and what to set.
+    loss: str | None = None
 
 
 class NotAQueryError(Exception):

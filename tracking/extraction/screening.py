@@ -1,6 +1,7 @@
 """Tells a query from the other things that an app traces."""
 
-from tracking.extraction.dialogue import main_steps
+from tracking.extraction import reasons
+from tracking.extraction.calls import main_steps
 from tracking.extraction.query import NotAQueryError
 from tracking.extraction.steps import Kind, Step
 from tracking.extraction.tree import Tree
@@ -14,7 +15,7 @@ def check_is_query(tree: Tree) -> None:
     kinds = {step.kind for step in tree.steps if step.kind}
     chains = tree.outermost(main_steps(tree, Kind.CHAIN))
     if not kinds:
-        raise NotAQueryError("No span describes a chain, a retrieval or a call to a model.")
+        raise NotAQueryError(reasons.no_convention(tree))
     if kinds == {Kind.LLM} and len(tree.tops) == 1 and tree.tops[0].kind is Kind.LLM:
         raise NotAQueryError(
             "The trace is a lone call to a model, which a second instrumentor often reports apart from its query; "
@@ -27,7 +28,11 @@ def check_is_query(tree: Tree) -> None:
     if chains and all(chain.takes_documents for chain in chains):
         raise NotAQueryError(INDEXING)
     if Kind.LLM not in kinds and not any(_answers_alone(chain, embeds=Kind.EMBEDDING in kinds) for chain in chains):
-        raise NotAQueryError(INDEXING if Kind.EMBEDDING in kinds else "No span holds both a question and an answer.")
+        if Kind.EMBEDDING in kinds:
+            raise NotAQueryError(INDEXING)
+        raise NotAQueryError(
+            reasons.no_question(tree) if any(step.hidden for step in chains) else reasons.no_pair(tree)
+        )
 
 
 def first_query(tree: Tree) -> Tree:
@@ -48,4 +53,4 @@ def _stated_question(step: Step) -> str | None:
 
 def _answers_alone(chain: Step, embeds: bool) -> bool:
     """With no model and no retriever to go by, any traced function could pass for a query."""
-    return chain.plain or bool(chain.question and (chain.answer or chain.span.failed) and not embeds)
+    return chain.plain or bool(chain.question and (chain.answer or chain.streamed or chain.span.failed) and not embeds)

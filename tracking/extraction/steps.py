@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import Any, Generic, TypeVar
 
 from evalsvc.scoring.text import storable
+from tracking.extraction.messages import Message
 from tracking.extraction.query import Source, Tokens
 from tracking.otlp.spans import Span
 
@@ -20,6 +21,11 @@ class Kind(Enum):
     TOOL = auto()
     EMBEDDING = auto()
     CHECK = auto()  # A guardrail or an evaluator.
+    OTHER = auto()  # Known to be none of these, such as a template or a parser, whatever else its attributes suggest.
+
+
+# What happens inside these serves the query, and is not addressed to the user.
+ASIDES = (Kind.RETRIEVER, Kind.RERANKER, Kind.TOOL, Kind.EMBEDDING, Kind.CHECK)
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,12 @@ class Step:
     # The text that the step was given, and the text that it returned.
     question: Found[str] | None = None
     answer: Found[str] | None = None
+    # All that a model was given.
+    prompt: Found[list[Message]] | None = None
+    # The output is the frames of a stream, and this is the text in them.
+    streamed: Found[str] | None = None
+    # A tool's or a search's output as it stands.
+    result: Found[str] | None = None
     # An empty list means that the step returned no documents, and None that it does not say.
     documents: Found[list[Document]] | None = None
     # The sender writes something for each document that is found, and this span has none of it.
@@ -60,6 +72,11 @@ class Step:
     plain: bool = False
     # The input is a batch of documents.
     takes_documents: bool = False
+    # Its kind or its name says that it looks for documents.
+    searches: bool = False
+    # The placeholder that stood where its question, its answer or a document should be.
+    hidden: str = ""
+    masks_documents: bool = False
 
 
 def find(span: Span, read: Callable[[Any], T | None], *attributes: str) -> Found[T] | None:

@@ -37,6 +37,34 @@ def decoded(value: Any) -> Any:
     return value
 
 
+def json_text(value: Any) -> str:
+    """A string as it stands, and anything else as JSON. Empty for what has no value."""
+    if value is None or isinstance(value, str):
+        return value or ""
+    try:
+        return json.dumps(value, ensure_ascii=False)
+    except RecursionError:
+        return ""
+
+
+def listed(attributes: Attributes, prefix: str) -> list[Attributes]:
+    """As `indexed`, for a sender that may have left the list, or each of its items, in one piece."""
+    whole = decoded(attributes.get(prefix))
+    items = indexed(attributes, prefix) or [{"": item} for item in (whole if isinstance(whole, list) else [])]
+    return [_flattened(item) for item in items]
+
+
+def _flattened(fields: dict[str, Any], depth: int = 0) -> Attributes:
+    flat = {}
+    for key, value in fields.items():
+        inner = decoded(value) if key in ("", "document", "message") else None
+        if isinstance(inner, dict) and depth < MAX_DEPTH:
+            flat |= {f"{key}.{name}".lstrip("."): item for name, item in _flattened(inner, depth + 1).items()}
+        else:
+            flat[key] = value
+    return flat
+
+
 def indexed(attributes: Attributes, prefix: str) -> list[Attributes]:
     """Rebuild the list that was flattened into `prefix.N.key`. Its numbers may have gaps."""
     items: dict[int, Attributes] = defaultdict(dict)

@@ -4,18 +4,28 @@ from dataclasses import replace
 from typing import Any
 
 from tracking.extraction.conventions.common import read_payloads, read_tokens
-from tracking.extraction.messages import ASSISTANT, USER, Message, last_answer, last_question, message
-from tracking.extraction.steps import Kind, Step, find, found
+from tracking.extraction.messages import (
+    ASSISTANT,
+    OTHER,
+    USER,
+    Message,
+    content_text,
+    last_answer,
+    last_question,
+    message,
+)
+from tracking.extraction.steps import Found, Kind, Step, find, found
 from tracking.extraction.values import decoded, label, text
 from tracking.otlp.spans import Attributes, Span
 
 KINDS = {
     **dict.fromkeys(("chat", "text_completion", "generate_content"), Kind.LLM),
     **dict.fromkeys(("invoke_agent", "invoke_workflow", "execute_task"), Kind.CHAIN),
-    **dict.fromkeys(("retrieval", "vector_db_retrieve"), Kind.RETRIEVER),
+    **dict.fromkeys(("retrieval", "retriever", "vector_db_retrieve"), Kind.RETRIEVER),
     **dict.fromkeys(("embeddings", "embedding"), Kind.EMBEDDING),
     "rerank": Kind.RERANKER,
     "execute_tool": Kind.TOOL,
+    "create_agent": Kind.OTHER,
 }
 INPUTS = (
     "gen_ai.input.messages",
@@ -37,20 +47,33 @@ OUTPUTS = (
 )
 # Events that carry the same attributes that a span can.
 DETAIL_EVENTS = ("gen_ai.client.inference.operation.details", "gen_ai.content.prompt", "gen_ai.content.completion")
-MESSAGE_EVENTS = {"gen_ai.user.message": USER, "gen_ai.assistant.message": ASSISTANT, "gen_ai.choice": ASSISTANT}
+CHOICE = "gen_ai.choice"
+MESSAGE_EVENTS = {
+    "gen_ai.system.message": OTHER,
+    "gen_ai.tool.message": OTHER,
+    "gen_ai.user.message": USER,
+    "gen_ai.assistant.message": ASSISTANT,
+    CHOICE: ASSISTANT,
+}
 
 
 def kind_of(span: Span) -> Kind | None:
-    if operation := label(span.attributes.get("gen_ai.operation.name")):
-        return KINDS.get(operation)
-    # Earlier versions name no operation.
+    operation = label(span.attributes.get("gen_ai.operation.name"))
+    if operation in KINDS:
+        return KINDS[operation]
+    # Earlier versions name no operation, and some senders have names of their own, such as `chat.completions`.
+    if "embed" in operation:
+        return Kind.EMBEDDING
+    if "gen_ai.retrieval.documents" in span.attributes:
+        return Kind.RETRIEVER
     if "gen_ai.tool.name" in span.attributes:
         return Kind.TOOL
     if "final_result" in span.attributes or "pydantic_ai.all_messages" in span.attributes:
         return Kind.CHAIN
     if model := label(span.attributes.get("gen_ai.request.model") or span.attributes.get("gen_ai.response.model")):
         return Kind.EMBEDDING if "embed" in model else Kind.LLM
-    return Kind.LLM if "gen_ai.input.messages" in span.attributes or "gen_ai.prompt" in span.attributes else None
+    has_messages = "gen_ai.input.messages" in span.attributes or "gen_ai.prompt" in span.attributes
+    return Kind.LLM if has_messages or "chat" in operation or "completion" in operation else None
 
 
 def read(span: Span, kind: Kind) -> Step:
@@ -63,7 +86,8 @@ def read(span: Span, kind: Kind) -> Step:
     return replace(
         step,
         question=step.question or found(last_question(messages), span, "gen_ai.user.message"),
-        answer=step.answer or found(last_answer(messages), span, "gen_ai.choice"),
+        answer=step.answer or found(last_answer(messages), span, CHOICE),
+        prompt=_prompt(step) if kind is Kind.LLM else None,
         model=find(span, text, "gen_ai.response.model", "gen_ai.request.model"),
         tokens=read_tokens(
             span,
@@ -73,6 +97,15 @@ def read(span: Span, kind: Kind) -> Step:
         ),
         prompted=bool(step.question) and _is_agent(span),
     )
+
+
+def _prompt(step: Step) -> Found[list[Message]] | None:
+    span = step.span
+    given = [event for event in span.events if event.name in MESSAGE_EVENTS and event.name != CHOICE]
+    messages = [_event_message(event.name, event.attributes) for event in given]
+    prompt = step.prompt or found(messages or None, span, "gen_ai.user.message")
+    system = content_text(span.attributes.get("gen_ai.system_instructions"))
+    return replace(prompt, value=[Message(OTHER, system), *prompt.value]) if prompt and system else prompt
 
 
 def _event_message(name: str, attributes: Attributes) -> Message:

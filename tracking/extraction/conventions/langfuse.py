@@ -1,16 +1,16 @@
 """Langfuse: the observations of its OpenTelemetry SDKs."""
 
 from dataclasses import replace
-from typing import Any
 
-from tracking.extraction.conventions.common import read_payloads
+from tracking.extraction.conventions.common import read_payloads, usage_in
 from tracking.extraction.payloads import answer_in, question_in
-from tracking.extraction.query import Tokens
 from tracking.extraction.steps import Found, Kind, Step, find
-from tracking.extraction.values import count, decoded, label, text, tokens
+from tracking.extraction.streams import streamed_text
+from tracking.extraction.values import label, text
 from tracking.otlp.spans import Span
 
 INPUT, OUTPUT, MODEL = "langfuse.observation.input", "langfuse.observation.output", "langfuse.observation.model.name"
+TRACE_OUTPUT = "langfuse.trace.output"
 KINDS = {
     **dict.fromkeys(("span", "chain", "agent"), Kind.CHAIN),
     **dict.fromkeys(("guardrail", "evaluator"), Kind.CHECK),
@@ -36,7 +36,7 @@ def read(span: Span, kind: Kind) -> Step:
     return replace(
         read_payloads(span, kind, [INPUT], [OUTPUT]),
         model=find(span, text, MODEL),
-        tokens=find(span, _usage, "langfuse.observation.usage_details"),
+        tokens=find(span, usage_in, "langfuse.observation.usage_details"),
     )
 
 
@@ -46,23 +46,5 @@ def trace_question(span: Span) -> Found[str] | None:
 
 
 def trace_answer(span: Span) -> Found[str] | None:
-    return find(span, answer_in, "langfuse.trace.output")
-
-
-def _usage(value: Any) -> Tokens | None:
-    details = decoded(value)
-    if not isinstance(details, dict):
-        return None
-    return tokens(
-        _count(details, "input", "prompt_tokens", "input_tokens", "promptTokens"),
-        _count(details, "output", "completion_tokens", "output_tokens", "completionTokens"),
-        _count(details, "total", "total_tokens", "totalTokens"),
-    )
-
-
-def _count(details: dict[str, Any], bucket: str, *provider_keys: str) -> int | None:
-    """A provider's figure is whole. Langfuse's own are split into buckets, such as `input` and `input_cache_read`."""
-    keys = [key for key in provider_keys if key in details][:1]
-    keys = keys or [key for key in details if bucket in key.split("_")]
-    counts = [number for key in keys if (number := count(details[key])) is not None]
-    return count(sum(counts)) if counts else None
+    """Not the frames of a stream, which the observations' own outputs do better than."""
+    return None if find(span, streamed_text, TRACE_OUTPUT) else find(span, answer_in, TRACE_OUTPUT)

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from tracking.extraction.conventions import genai
 from tracking.extraction.conventions.common import read_payloads, read_tokens
 from tracking.extraction.messages import ASSISTANT, USER, Message, last_answer, last_question, message
-from tracking.extraction.payloads import HIDDEN, PYTHON_REPR, is_batch, named_answer, named_question
+from tracking.extraction.payloads import PYTHON_REPR, document_text, is_batch, named_answer, named_question
 from tracking.extraction.steps import Document, Found, Kind, Step, find, found
-from tracking.extraction.values import decoded, indexed, label, string, text
+from tracking.extraction.values import decoded, indexed, label, listed, string, text
 from tracking.otlp.spans import Span
 
 KINDS = {
@@ -25,11 +26,11 @@ KINDS = {
 }
 # A span that overflows the limit on attributes may lose its kind, but what fills it gives the kind away.
 KINDS_BY_PREFIX = {
-    "retrieval.documents.": Kind.RETRIEVER,
+    "retrieval.documents": Kind.RETRIEVER,
     "reranker.": Kind.RERANKER,
     "embedding.": Kind.EMBEDDING,
-    "llm.input_messages.": Kind.LLM,
-    "llm.output_messages.": Kind.LLM,
+    "llm.input_messages": Kind.LLM,
+    "llm.output_messages": Kind.LLM,
 }
 # This SDK records the app's own strings and nothing else, even when they look like JSON.
 VERBATIM_SCOPE = "neurolinker"
@@ -43,7 +44,11 @@ def kind_of(span: Span) -> Kind | None:
     for prefix, kind in KINDS_BY_PREFIX.items():
         if any(attribute.startswith(prefix) for attribute in span.attributes):
             return kind
-    return Kind.CHAIN if "input.value" in span.attributes and "gen_ai.operation.name" not in span.attributes else None
+    return Kind.CHAIN if "input.value" in span.attributes and not _has_genai_operation(span) else None
+
+
+def _has_genai_operation(span: Span) -> bool:
+    return "gen_ai.operation.name" in span.attributes and genai.kind_of(span) is not None
 
 
 def read(span: Span, kind: Kind) -> Step:
@@ -71,7 +76,7 @@ def _with_plain_text(step: Step) -> Step:
     span = step.span
     question, answer = find(span, string, "input.value"), find(span, string, "output.value")
     if span.scope.lstrip("@").startswith(VERBATIM_SCOPE):
-        return replace(step, question=question, answer=answer, plain=True, takes_documents=False)
+        return replace(step, question=question, answer=answer, streamed=None, plain=True, takes_documents=False)
     plain_question = question is not None and _is_plain(question, named_question)
     plain_answer = answer is not None and _is_plain(answer, named_answer)
     return replace(
@@ -101,26 +106,37 @@ def _with_messages(step: Step) -> Step:
     # A long history overflows the limit on attributes, which costs the newest messages. The raw input is whole.
     if span.dropped_attributes and step.question:
         question = step.question
-    return replace(step, question=question or step.question, answer=answer if outputs else answer or step.answer)
+    given = found(inputs or None, span, "llm.input_messages")
+    given = given or found([Message(USER, prompt)] if prompt else None, span, "llm.prompts")
+    return replace(
+        step,
+        question=question or step.question,
+        answer=answer if outputs else answer or step.answer,
+        prompt=step.prompt or given if span.dropped_attributes else given or step.prompt,
+    )
 
 
 def _messages(span: Span, prefix: str, default_role: str) -> list[Message]:
     messages = []
-    for item in indexed(span.attributes, prefix):
+    for item in listed(span.attributes, prefix):
         parts = [
             {"type": part.get("message_content.type"), "text": part.get("message_content.text")}
             for part in indexed(item, "message.contents")
         ]
-        messages.append(message(item.get("message.role"), item.get("message.content") or parts, default_role))
+        role, content = (item.get(f"message.{key}") or item.get(key) for key in ("role", "content"))
+        messages.append(message(role, content or parts, default_role))
     return messages
 
 
 def _with_documents(step: Step, prefix: str) -> Step:
     documents = [
-        Document(content, string(item.get("document.id")) or "")
-        for item in indexed(step.span.attributes, prefix)
-        if (content := text(item.get("document.content"))) and content != HIDDEN
+        Document(content, string(item.get("document.id") or item.get("id")) or "")
+        for item in listed(step.span.attributes, prefix)
+        if (content := document_text(item) or text(item.get("")))
     ]
+    if not (documents or step.documents) and (whole := find(step.span, text, prefix)):
+        # A list in one piece that gave nothing may have been cut short.
+        return replace(step, result=whole, searches=True)
     # The raw output may still hold documents that the limit on attributes cut from the list.
     cut = step.span.dropped_attributes and step.documents and len(step.documents.value) > len(documents)
     return replace(step, documents=Found(documents, step.span, prefix)) if documents and not cut else step

@@ -31,9 +31,15 @@ def kind_of(span: Span) -> Kind | None:
 
 def read(span: Span, kind: Kind) -> Step:
     if kind is Kind.LLM:
-        question = last_question(_messages(span, "gen_ai.prompt", USER))
+        prompt = _messages(span, "gen_ai.prompt", USER)
         answer = last_answer(_messages(span, "gen_ai.completion", ASSISTANT))
-        return Step(span, kind, found(question, span, "gen_ai.prompt"), found(answer, span, "gen_ai.completion"))
+        return Step(
+            span,
+            kind,
+            question=found(last_question(prompt), span, "gen_ai.prompt"),
+            answer=found(answer, span, "gen_ai.completion"),
+            prompt=found(prompt or None, span, "gen_ai.prompt"),
+        )
     payloads = {name: _unwrapped(span.attributes[name]) for name in (INPUT, OUTPUT) if name in span.attributes}
     step = read_payloads(replace(span, attributes=payloads), kind, [INPUT], [OUTPUT])
     return replace(

@@ -1,0 +1,20 @@
+"""Finds one text in another, whatever a template or JSON did to its spacing and punctuation."""
+
+import re
+
+ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")
+WORD = re.compile(r"\w+")
+# A prompt may hold only the start of a long text.
+OPENING_CHARS = 80
+
+
+def words(text: str) -> str:
+    unescaped = ESCAPE.sub(lambda escape: chr(int(escape[1], 16)) if escape[1] else " ", text)
+    return " ".join(WORD.findall(unescaped.lower()))
+
+
+def quotes(whole: str, part: str) -> bool:
+    """Both are in `words`."""
+    if len(part) > OPENING_CHARS:
+        return part[:OPENING_CHARS] in whole
+    return bool(part) and f" {part} " in f" {whole} "
