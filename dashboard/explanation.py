@@ -42,6 +42,7 @@ def explain(sample: ScoredSample) -> dict[str, Any]:
     against_reference = next((check for check in checks if "claims" in check), {})
     return {
         "sample": sample,
+        "has_reasoning": sample.sample.judged.response != sample.response,
         "claims": claims,
         "supported": sum(claim.supported for claim in claims),
         "contexts": list(_contexts(sample, claims)),

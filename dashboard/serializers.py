@@ -79,6 +79,9 @@ class QueryDetail(QueryRow, shared.ScoredSample):  # type: ignore[misc]
     nothing_retrieved = serializers.BooleanField(
         source="sample.nothing_retrieved", help_text="Whether the app searched and found no document."
     )
+    telemetry_loss = serializers.CharField(
+        allow_null=True, help_text="What a limit or a mask in the app's tracing took from the query, and what to set."
+    )
     missing_inputs = MissingInputs("Each input that the query lacks, with the track's metrics that need it.")
     model = NullIfBlank()
     tokens = Tokens(allow_null=True)

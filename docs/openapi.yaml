@@ -822,6 +822,7 @@ paths:
                   sample_rate: 0.25
                   daily_token_budget: null
                   retention_days: 90
+                  contexts_from_prompt: false
                   created_at: '2026-03-02T08:00:04.689313Z'
           description: Done.
         '401':
@@ -863,6 +864,7 @@ paths:
                 sample_rate: 0.25
                 daily_token_budget: null
                 retention_days: 90
+                contexts_from_prompt: false
                 created_at: '2026-03-02T08:00:04.689313Z'
           description: Done.
         '401':
@@ -904,6 +906,7 @@ paths:
                 sample_rate: 0.25
                 daily_token_budget: null
                 retention_days: 90
+                contexts_from_prompt: false
                 created_at: '2026-03-02T08:00:04.689313Z'
                 traces:
                   waiting: 2
@@ -964,6 +967,7 @@ paths:
                 sample_rate: 0.25
                 daily_token_budget: null
                 retention_days: 90
+                contexts_from_prompt: false
                 created_at: '2026-03-02T08:00:04.689313Z'
           description: Done.
         '401':
@@ -1818,6 +1822,7 @@ paths:
                       reason: The context does not mention lunch.
                 track_uid: 8e4c898f-98dc-41cb-8c3c-c88a36158c3b
                 nothing_retrieved: false
+                telemetry_loss: null
                 missing_inputs: {}
                 model: gpt-4o
                 tokens:
@@ -2917,6 +2922,10 @@ components:
           minimum: 1
           nullable: true
           description: Null keeps traces for ever.
+        contexts_from_prompt:
+          type: boolean
+          description: Where a query records no documents, take the prompt's text
+            as its contexts.
       required:
       - name
     NullEnum:
@@ -3000,6 +3009,10 @@ components:
           minimum: 1
           nullable: true
           description: Null keeps traces for ever.
+        contexts_from_prompt:
+          type: boolean
+          description: Where a query records no documents, take the prompt's text
+            as its contexts.
         active:
           type: boolean
           description: A disabled track refuses traces and scores none, but can still
@@ -3108,6 +3121,11 @@ components:
         nothing_retrieved:
           type: boolean
           description: Whether the app searched and found no document.
+        telemetry_loss:
+          type: string
+          nullable: true
+          description: What a limit or a mask in the app's tracing took from the query,
+            and what to set.
         missing_inputs:
           type: object
           additionalProperties:
@@ -3164,6 +3182,7 @@ components:
       - started_at
       - state
       - status
+      - telemetry_loss
       - tokens
       - trace_id
       - track_uid
@@ -3456,11 +3475,14 @@ components:
         retention_days:
           type: integer
           nullable: true
+        contexts_from_prompt:
+          type: boolean
         created_at:
           type: string
           format: date-time
       required:
       - active
+      - contexts_from_prompt
       - created_at
       - daily_token_budget
       - metrics
@@ -3492,6 +3514,8 @@ components:
         retention_days:
           type: integer
           nullable: true
+        contexts_from_prompt:
+          type: boolean
         created_at:
           type: string
           format: date-time
@@ -3529,6 +3553,7 @@ components:
             that need it.
       required:
       - active
+      - contexts_from_prompt
       - created_at
       - daily_token_budget
       - metrics

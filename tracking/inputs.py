@@ -1,9 +1,11 @@
-"""Names the inputs that a track's metrics need and its app does not send."""
+"""Names the inputs that a track's metrics need, and that its app does not send or its tracing loses."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
+from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import METRICS
 from tracking.models import Trace, TraceState, Track
 
@@ -20,19 +22,50 @@ SENT = {
 }
 
 
+@dataclass(frozen=True)
+class Gaps:
+    """Counts among a track's newest queries."""
+
+    queries: int
+    without_contexts: int
+    lost: int
+    # What the newest of those that lost text says.
+    loss: str | None
+    offers_prompt: bool
+
+
+def gaps_in(track: Track) -> Gaps:
+    recent = _recent(track)
+    losses = list(recent.order_by("-started_at").values_list("telemetry_loss", flat=True))
+    lost = list(filter(None, losses))
+    bare = recent.filter(telemetry_loss=None, response__isnull=False).exclude(SENT["retrieved_contexts"]).count()
+    wanted = _needing(track.metrics or METRICS, ["retrieved_contexts"])
+    # An app that records its documents still has the odd greeting that needed none.
+    offer = bool(wanted) and not track.contexts_from_prompt and 2 * bare >= len(losses) > 0
+    return Gaps(len(losses), bare, len(lost), next(iter(lost), None), offer)
+
+
+def rests_on_lost_text(trace: Trace) -> bool:
+    """Whether the diagnosis might be another had all of the query come. Support found in a part still stands."""
+    if not trace.telemetry_loss or trace.nothing_retrieved or trace.diagnosis == Diagnosis.REFUSAL:
+        return False
+    return trace.diagnosis != Diagnosis.OK or not trace.retrieved_contexts
+
+
 def missing_from_track(track: Track) -> Missing:
     """What none of the newest queries has. A track that names no metrics has asked only for what its queries allow."""
-    if not track.metrics:
+    if not track.metrics or not (recent := _recent(track)).exists():
         return {}
-    newest = track.traces.filter(state=TraceState.SCORED).order_by("-started_at", "-pk")[:RECENT_QUERIES]
-    if not (pks := list(newest.values_list("pk", flat=True))):
-        return {}
-    recent = Trace.objects.filter(pk__in=pks)
     return _needing(track.metrics, [column for column, sent in SENT.items() if not recent.filter(sent).exists()])
 
 
 def missing_from_query(track: Track, trace: Trace) -> Missing:
     return _needing(track.metrics or METRICS, [column for column in SENT if column not in trace.sample.columns])
+
+
+def _recent(track: Track) -> QuerySet[Trace]:
+    newest = track.traces.filter(state=TraceState.SCORED).order_by("-started_at", "-pk")[:RECENT_QUERIES]
+    return Trace.objects.filter(pk__in=list(newest.values_list("pk", flat=True)))
 
 
 def _needing(metrics: Collection[str], absent: Iterable[str]) -> Missing:

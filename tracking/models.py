@@ -35,6 +35,7 @@ class Track(models.Model):
     sample_rate = models.FloatField(default=1)
     daily_token_budget = models.BigIntegerField(null=True)
     retention_days = models.PositiveIntegerField(null=True)
+    contexts_from_prompt = models.BooleanField(default=False, db_default=False)
 
     judge_problem = models.TextField(blank=True, help_text="Why the judge could not be used when it was last tried.")
     paused_until = models.DateTimeField(null=True, help_text="When it will be tried again.")
@@ -97,6 +98,7 @@ class Trace(Leased, Metered, ScoredSample):
     latency_ms = models.FloatField(null=True)
     status = models.CharField(max_length=8, choices=QueryStatus, blank=True)
     error = models.TextField(null=True, help_text="What the app said when it failed.")  # noqa: DJ001 (cheap to add)
+    telemetry_loss = models.TextField(null=True, help_text="What tracing took from it.")  # noqa: DJ001 (cheap to add)
     model = models.TextField(blank=True)
     tokens = models.JSONField(null=True)
     sources = models.JSONField(default=dict)

@@ -32,6 +32,9 @@ class NewTrack(Shape):
     retention_days = Whole(
         min_value=1, max_value=36_500, required=False, allow_null=True, help_text="Null keeps traces for ever."
     )
+    contexts_from_prompt = Flag(
+        required=False, help_text="Where a query records no documents, take the prompt's text as its contexts."
+    )
 
 
 class TrackChange(NewTrack):
@@ -56,6 +59,7 @@ class Track(Shape):
     sample_rate = serializers.FloatField()
     daily_token_budget = serializers.IntegerField(allow_null=True)
     retention_days = serializers.IntegerField(allow_null=True)
+    contexts_from_prompt = serializers.BooleanField()
     created_at = serializers.DateTimeField()
 
 

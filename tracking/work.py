@@ -24,6 +24,7 @@ from tracking import spending, stats
 from tracking.extraction.extract import extract
 from tracking.extraction.query import NotAQueryError, Query
 from tracking.ingest import span_time
+from tracking.inputs import rests_on_lost_text
 from tracking.models import QUEUE, QueryStatus, SpanChunk, Trace, TraceState, Track, TrackDay
 from tracking.otlp.spans import read_spans
 
@@ -38,7 +39,7 @@ JUDGE_PAUSE = timedelta(seconds=5)
 OUTCOME_FIELDS = [
     *("state", "reason", "judge", "judge_id", "sample_digest", "scores", "null_reasons", "diagnosis"),
     *("user_input", "response", "retrieved_contexts", "nothing_retrieved", "reference", "metadata", "sources"),
-    *("started_at", "latency_ms", "status", "error", "model", "tokens"),
+    *("started_at", "latency_ms", "status", "error", "telemetry_loss", "model", "tokens"),
 ]
 
 
@@ -82,7 +83,7 @@ def score_traces(track: Track, lease: Lease[Trace]) -> None:
     traces = list(lease.held.order_by("pk"))
     over_budget = spending.tokens_left(track) <= 0
     for trace in traces:
-        _read(trace)
+        _read(track, trace)
         if trace.state == TraceState.SCORED and not spending.is_sampled(track, trace.trace_id):
             trace.state, trace.reason = TraceState.SAMPLED_OUT, "It is outside the track's sample."
         elif trace.state == TraceState.SCORED and over_budget:
@@ -116,20 +117,20 @@ def _judge(track: Track, lease: Lease[Trace], queries: dict[int, Trace]) -> None
 
 def _record_scores(trace: Trace, assignment: Assignment) -> None:
     trace.set_cells(assignment.cells)
-    if trace.status == QueryStatus.ERROR:
-        # The scores of a query that broke off neither clear the app nor name the fault.
+    if trace.status == QueryStatus.ERROR or rests_on_lost_text(trace):
+        # The scores of a query that broke off, or that came in part, neither clear the app nor name the fault.
         trace.diagnosis = Diagnosis.UNKNOWN
     trace.judge, trace.judge_id = settings.JUDGE.description, settings.JUDGE.identity
 
 
-def _read(trace: Trace) -> None:
+def _read(track: Track, trace: Trace) -> None:
     """Give the trace, in memory, the state that it will end in."""
     if trace.attempts > MAX_ATTEMPTS:
         trace.state, trace.reason = TraceState.FAILED, f"Scoring broke off {MAX_ATTEMPTS} times. The log has the cause."
         return
     chunks = list(SpanChunk.objects.filter(trace=trace).values_list("data", flat=True))
     try:
-        _record(trace, extract(read_spans(map(bytes, chunks))))
+        _record(trace, extract(read_spans(map(bytes, chunks)), track.contexts_from_prompt))
         trace.state, trace.reason = TraceState.SCORED, ""
     except NotAQueryError as error:
         trace.state, trace.reason = TraceState.NOT_A_QUERY, str(error)
@@ -146,7 +147,7 @@ def _record(trace: Trace, query: Query) -> None:
     trace.started_at = span_time(query.start_ns) or trace.started_at
     trace.latency_ms = query.latency_ms
     trace.status = QueryStatus.ERROR if query.failed else QueryStatus.OK
-    trace.error = query.error
+    trace.error, trace.telemetry_loss = query.error, query.loss
     trace.model = query.model or ""
     trace.tokens = query.tokens
 

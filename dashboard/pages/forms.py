@@ -90,6 +90,9 @@ class TrackSettings(TrackName):
     retention_days = forms.IntegerField(
         label="Days to keep traces", required=False, help_text="Older ones are deleted for good. Empty keeps all."
     )
+    contexts_from_prompt = forms.BooleanField(
+        label="Check answers against the prompt's text when a query records no documents", required=False
+    )
     metrics = forms.MultipleChoiceField(
         choices=[
             (name, label(name) + (" (needs a reference)" if "reference" in metric.inputs else ""))

@@ -29,7 +29,7 @@ from evalsvc.scoring.metrics import METRICS, lead_metric
 from tracking import deletion, selectors, services, spending, stats
 from tracking.alerts.selectors import open_alerts
 from tracking.health import Health, health_by_track, health_of
-from tracking.inputs import missing_from_track
+from tracking.inputs import gaps_in, missing_from_track
 from tracking.models import QueryStatus, TraceState, Track, TrackHour
 from tracking.pace import pace_of
 from tracking.selectors import Filters
@@ -92,6 +92,7 @@ def track(request: PageRequest, track_uid: str) -> HttpResponse:
         return HttpResponseClientRefresh() if first_score_came else render(request, STATES_PART, context)
     context["alerts"] = open_alerts([track])
     context["missing"] = missing_inputs(missing_from_track(track))
+    context["gaps"] = gaps_in(track)
     try:
         filters = _filters(request)
     except ValidationError as error:
@@ -203,6 +204,15 @@ def _confirm_retention(request: PageRequest, track: Track, days: int) -> HttpRes
 @page("POST")
 def switch(request: PageRequest, track_uid: str) -> HttpResponse:
     services.update_track(selectors.track_of(request.user, track_uid), active=request.POST.get("active") == "true")
+    return redirect(with_filters(request, "track", track_uid))
+
+
+@page("POST")
+def use_prompt(request: PageRequest, track_uid: str) -> HttpResponse:
+    services.update_track(selectors.track_of(request.user, track_uid), contexts_from_prompt=True)
+    messages.success(
+        request, "New queries with no documents will be checked against their prompt. Settings undoes this."
+    )
     return redirect(with_filters(request, "track", track_uid))
 
 

@@ -12,6 +12,7 @@ job = [
 track = [
     path("settings", tracks.settings, name="track-settings"),
     path("switch", tracks.switch, name="track-switch"),
+    path("use-prompt", tracks.use_prompt, name="track-use-prompt"),
     path("delete", tracks.delete, name="track-delete"),
     path("export", tracks.export, name="track-export"),
     path("queries/<str:trace_id>", tracks.query, name="query"),

@@ -15,6 +15,7 @@ class Track(TypedDict):
     sample_rate: float
     daily_token_budget: int | None
     retention_days: int | None
+    contexts_from_prompt: bool
     created_at: str
 
 
@@ -63,6 +64,8 @@ class QueryDetail(Query):
     track_uid: str
     retrieved_contexts: list[str]
     nothing_retrieved: bool
+    # What a limit or a mask in the app's tracing took from the query, and what to set.
+    telemetry_loss: str | None
     reference: str | None
     missing_inputs: dict[str, list[str]]
     model: str | None

@@ -19,6 +19,7 @@ class TrackSettings(TypedDict, total=False):
     sample_rate: float
     daily_token_budget: int | None
     retention_days: int | None
+    contexts_from_prompt: bool
 
 
 class Filters(TypedDict, total=False):

@@ -117,6 +117,7 @@ tracks_create:
     sample_rate: 0.25
     daily_token_budget: null
     retention_days: 90
+    contexts_from_prompt: false
     created_at: "2026-03-02T08:00:04.689313Z"
 
 tracks_list:
@@ -182,6 +183,7 @@ tracks_queries_get:
     evidence: *evidence
     track_uid: *track_uid
     nothing_retrieved: false
+    telemetry_loss: null
     missing_inputs: {}
     model: gpt-4o
     tokens: {prompt: 310, completion: 14, total: 324}
