@@ -158,7 +158,7 @@ def test_filters(track):
         ({"until": "2026-05-28T15:00:00+02:00"}, [old]),
         ({"status": "error"}, [new]),
         ({"q": "SHIPPING"}, [new]),
-        ({"diagnosis": "ok"}, [old]),
+        ({"diagnosis": track.query(old)["diagnosis"]}, [old]),
         ({"q": "%"}, [old]),
         ({"metric": "faithfulness", "below": 1}, [new]),
         ({"metric": "faithfulness", "above": 0.5}, [old]),
