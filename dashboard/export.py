@@ -4,7 +4,7 @@ import tempfile
 from itertools import chain
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.http import FileResponse
 from pydantic_core import to_json
 
@@ -13,7 +13,7 @@ from evalsvc.core.db import in_batches
 from evalsvc.scoring.samples import COLUMNS
 from oneshot.dataset import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from tracking.models import Trace, Track
-from tracking.selectors import Filters, filtered_traces
+from tracking.selectors import Filters, filtered_traces, matching_ids
 
 CURSOR_HEADER = "Next-Cursor"
 LEFT_OUT_HEADER = "Left-Out"
@@ -47,9 +47,8 @@ def export_queries(track: Track, filters: Filters, cursor: str | None) -> FileRe
 
 def preview(track: Track, filters: Filters) -> dict[str, Any]:
     """What a page says before the download. It reads no further than one file could reach."""
-    newest = filtered_traces(track, filters).order_by("-started_at", "-pk")[:MAX_ROWS]
-    count = newest.count()
-    unanswered = Trace.objects.filter(pk__in=newest.values("pk"), response=None).count()
+    newest = Trace.objects.filter(pk__in=matching_ids(track, filters)[:MAX_ROWS])
+    count, unanswered = newest.aggregate(all=Count("pk"), unanswered=Count("pk", filter=Q(response=None))).values()
     capped = count == MAX_ROWS
     return {"count": count, "unanswered": unanswered, "capped": capped, "possible": unanswered < count or capped}
 

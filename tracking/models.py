@@ -126,6 +126,24 @@ class Trace(Leased, Metered, ScoredSample):
         return self.trace_id
 
 
+class Facet(models.Model):
+    """One entry of a query's metadata, or one of its scores. See `facets.py`."""
+
+    trace = models.ForeignKey(Trace, models.CASCADE, related_name="+")
+    term = models.BigIntegerField(help_text="A digest of the track with the key and value, or with the metric.")
+    started_at = models.DateTimeField()
+    score = models.FloatField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["term", "started_at", "trace", "score"], name="facets_newest_first"),
+            models.Index(fields=["term", "score"], condition=models.Q(score__isnull=False), name="facets_by_score"),
+        ]
+
+    def __str__(self) -> str:
+        return f"facet {self.pk}"
+
+
 class SpanChunk(models.Model):
     """The spans of one trace that one request brought, as a `TracesData` message. No span is in two chunks."""
 

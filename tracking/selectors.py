@@ -1,11 +1,13 @@
 """Reads. Each starts from an owner, or from a track that was found through one."""
 
+import math
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.http import Http404
 from django.utils import timezone
 
@@ -13,13 +15,16 @@ from evalsvc.core import paging
 from evalsvc.core.metadata import with_metadata
 from evalsvc.core.models import User
 from evalsvc.core.selectors import evidence_of, mentioning, one_or_404, score_of
+from tracking import facets
 from tracking.health import explain_waiting
 from tracking.inputs import missing_from_query
-from tracking.models import QUERY_STATES, Trace, TraceState, Track, TrackHour
+from tracking.models import QUERY_STATES, Facet, Trace, TraceState, Track, TrackHour
 from tracking.totals import Totals
 
 # As a filter's state: every trace that holds a query, scored or not.
 ANY_QUERY = "any_query"
+# Ids are dealt into lots by the golden ratio, so that a sample cannot fall into step with traffic that repeats.
+LOTS, LOT_STEP = 2**20, 648_055
 
 
 def tracks_of(owner: User) -> QuerySet[Track]:
@@ -70,9 +75,40 @@ def filtered_traces(track: Track, filters: Filters) -> QuerySet[Trace]:
     return traces.filter(**{lookup: value for lookup, value in lookups.items() if value is not None})
 
 
+def matching_ids(track: Track, filters: Filters, cursor: str | None = None, share: float = 1) -> "QuerySet[Any, int]":
+    """The same traces, newest first, found through a facet if the filters have one. `share` thins them evenly."""
+    traces = filtered_traces(track, filters)
+    rows: QuerySet[Any] = traces
+    id_field = "pk"
+    if (proposed := _facets(track, filters)) is not None:
+        rows, id_field = proposed.filter(Exists(traces.filter(pk=OuterRef("trace_id")))), "trace_id"
+    if share < 1:
+        rows = rows.alias(lot=F(id_field) * LOT_STEP % LOTS).filter(lot__lt=math.ceil(share * LOTS))
+    return paging.after_cursor(rows, "started_at", cursor, id_field).values_list(id_field, flat=True)
+
+
+def count_candidates(track: Track, filters: Filters) -> int:
+    """How many traces `matching_ids` may have to put to the filters. Only an index is read."""
+    if (proposed := _facets(track, filters)) is not None:
+        return proposed.count()
+    return filtered_traces(track, Filters(filters.state, filters.since, filters.until)).count()
+
+
+def _facets(track: Track, filters: Filters) -> QuerySet[Facet] | None:
+    if filters.state not in (ANY_QUERY, *QUERY_STATES) or not (filters.meta or filters.metric):
+        return None
+    choices = [facets.of_metadata(track.pk, key, value) for key, value in filters.meta.items()]
+    if filters.metric:
+        choices.append(facets.of_score(track.pk, filters.metric, filters.below, filters.above))
+    times = {"started_at__gte": filters.since, "started_at__lt": filters.until}
+    within = {lookup: time for lookup, time in times.items() if time}
+    return facets.fewest([choice.filter(**within) for choice in choices])
+
+
 def page_of_queries(track: Track, filters: Filters, limit: int, cursor: str | None) -> paging.Page[Trace]:
-    brief = filtered_traces(track, filters).defer("retrieved_contexts", "reference", "metadata", "sources")
-    page = paging.newest_first(brief, "started_at", limit, cursor)
+    listed = Trace.objects.filter(pk__in=matching_ids(track, filters, cursor)[: limit + 1])
+    brief = listed.defer("retrieved_contexts", "reference", "metadata", "sources")
+    page = paging.newest_first(brief, "started_at", limit, cursor=None)
     explain_waiting(track, page.items)
     return page
 

@@ -1,8 +1,9 @@
 """A track's figures over time. Each hour's totals are stored, so a long view need not read every query."""
 
+import random
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import Any
@@ -11,19 +12,49 @@ from django.db.models import QuerySet
 
 from evalsvc.core.db import in_batches
 from tracking.models import QUERY_STATES, UNSCORED_STATES, Trace, TraceState, Track, TrackHour
-from tracking.selectors import ANY_QUERY, Filters, filtered_traces
+from tracking.selectors import ANY_QUERY, Filters, count_candidates, filtered_traces, matching_ids
 from tracking.totals import FIELDS, Totals
 
 HOUR = timedelta(hours=1)
 BUCKETS = ("hour", "day")
 QUERIES_AT_ONCE = 5000
+# A sample puts at most so many queries to its filters, and counts at most so many of those that pass.
+MOST_EXAMINED = 10_000
+MOST_SAMPLED = 2000
 
 Hours = Iterable[tuple[datetime, Totals]]
 
 
 def buckets(track: Track, filters: Filters, bucket: str) -> list[dict[str, Any]]:
     """Oldest first, leaving out those with no query. In some, all may be unscored."""
-    merged = _merge((hour.replace(hour=0) if bucket == "day" else hour, sums) for hour, sums in _hours(track, filters))
+    return _report(_hours(track, filters), bucket)
+
+
+@dataclass(frozen=True)
+class Sample:
+    size: int
+    one_in: float
+
+
+def sampled_buckets(track: Track, filters: Filters, bucket: str) -> tuple[list[dict[str, Any]], Sample | None]:
+    """The buckets of scored queries at a cost that has a bound, and the sample that they count if that is not all."""
+    filters = replace(filters, state=ANY_QUERY)
+    share = MOST_EXAMINED / max(count_candidates(track, filters), MOST_EXAMINED)
+    pks = sorted(matching_ids(track, filters, share=share).order_by())
+    if len(pks) > MOST_SAMPLED:
+        share *= MOST_SAMPLED / len(pks)
+        pks = random.Random(0).sample(pks, MOST_SAMPLED)  # Seeded, so that a reload shows the same.
+    found = _report(_read_hours(Trace.objects.filter(pk__in=pks)), bucket)
+    return found, Sample(len(pks), 1 / share) if share < 1 else None
+
+
+def is_stored(filters: Filters) -> bool:
+    """Whether the stored hours can answer for these filters."""
+    return replace(filters, since=None, until=None) == Filters()
+
+
+def _report(hours: Hours, bucket: str) -> list[dict[str, Any]]:
+    merged = _merge((hour.replace(hour=0) if bucket == "day" else hour, sums) for hour, sums in hours)
     return [{"start": start, **merged[start].report()} for start in sorted(merged)]
 
 
@@ -54,13 +85,14 @@ def update_hours(track_id: int, added: Hours = (), removed: Hours = ()) -> None:
 
 def _hours(track: Track, filters: Filters) -> Iterator[tuple[datetime, Totals]]:
     if filters.state != TraceState.SCORED:
-        yield from _read_many(filtered_traces(track, filters), apart=())
+        yield from _read_matching(track, filters, apart=())
         return
-    filters = replace(filters, state=ANY_QUERY)
     since, until = filters.since, filters.until
     short = since and until and until - since < 2 * HOUR
-    if short or replace(filters, since=None, until=None) != Filters(state=ANY_QUERY):
-        yield from _read_many(filtered_traces(track, filters))
+    one_by_one = short or not is_stored(filters)
+    filters = replace(filters, state=ANY_QUERY)
+    if one_by_one:
+        yield from _read_matching(track, filters)
         return
     # The hours at each end are partly outside the range, so their queries are read one by one.
     stored = track.hours.all()
@@ -77,7 +109,10 @@ def _hours(track: Track, filters: Filters) -> Iterator[tuple[datetime, Totals]]:
         yield hour, Totals.from_stored(sums, latencies, tallies)
 
 
-def _read_many(traces: QuerySet[Trace], apart: Collection[str] = UNSCORED_STATES) -> Iterator[tuple[datetime, Totals]]:
+def _read_matching(
+    track: Track, filters: Filters, apart: Collection[str] = UNSCORED_STATES
+) -> Iterator[tuple[datetime, Totals]]:
+    traces = Trace.objects.filter(pk__in=matching_ids(track, filters))
     for batch in in_batches(traces, QUERIES_AT_ONCE):
         yield from _read_hours(batch, apart)
 

@@ -20,7 +20,7 @@ from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.errors import JudgeUnavailableError
 from evalsvc.scoring.planner import plan
 from evalsvc.scoring.samples import Assignment, Usage
-from tracking import spending, stats
+from tracking import facets, spending, stats
 from tracking.extraction.extract import extract
 from tracking.extraction.query import NotAQueryError, Query
 from tracking.ingest import span_time
@@ -161,6 +161,7 @@ def _settle(lease: Lease[Trace], traces: list[Trace]) -> None:
         for trace in traces:
             Trace.objects.filter(pk=trace.pk).update(**_changes(trace, stored[trace.pk]))
         stats.update_hours(traces[0].track_id, added=stats.counted_hours(held), removed=counted_before)
+        facets.refresh(held)
     for trace in traces:
         logger.log(
             logging.WARNING if trace.state == TraceState.FAILED else logging.INFO,

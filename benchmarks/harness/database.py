@@ -30,7 +30,7 @@ def scored_trace_ids(data_dir: Path) -> list[str]:
         ]
 
 
-def multiply_queries(data_dir: Path, times: int) -> None:
+def multiply_queries(data_dir: Path, times: int, cells: bool = True) -> None:
     """Copy every trace and its cells, evenly over the last thirty days. The server must be stopped.
 
     Raw spans are not copied: they have a table of their own, which the read endpoints never open.
@@ -41,29 +41,39 @@ def multiply_queries(data_dir: Path, times: int) -> None:
         database.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -500000")
         (last_id,) = database.execute("SELECT max(id) FROM tracking_trace").fetchone()
         step = DAYS_FILLED * 24 * 3600 / (times * last_id)
+        new_id = f"(id + round * {last_id})"
         new_trace = {
-            "id": f"id + round * {last_id}",
+            "id": new_id,
             "trace_id": "lower(hex(randomblob(16)))",
             "started_at": f"datetime(started_at, ((id + (round - {times}) * {last_id}) * {step}) || ' seconds')",
             # An hour's stored totals grow with the variety of its latencies, so copies must not share them.
             "latency_ms": "latency_ms * (0.25 + abs(random() % 4000) / 1000.0)",
+            # Filters need values that are common, old and rare. Faithfulness is spread evenly.
+            "scores": f"json_set(scores, '$.faithfulness', {new_id} * 7919 % 10000 / 10000.0)",
+            "metadata": f"""json_object(
+                'service.name', 'bot', 'service.version', iif(round * 2 < {times}, '1.3', '1.4'),
+                'tenant', '' || ({new_id} % 100), 'user.id', '' || ({new_id} % 5000), 'session.id', '' || ({new_id} / 3)
+            )""",
         }
         _copy_rows(database, trace, times, new_trace)
-        _copy_rows(database, cell, times, {"id": "NULL", "item": f"item + round * {last_id}"})
+        if cells:
+            _copy_rows(database, cell, times, {"id": "NULL", "item": f"item + round * {last_id}"})
     _count_into_hours(data_dir, after_id=last_id)
 
 
 def _count_into_hours(data_dir: Path, after_id: int) -> None:
-    """Add the copies to the stored hours, as a worker adds what it has scored."""
-    from evalsvc.core.db import writing
-    from tracking import stats
+    """Add the copies to the stored hours and the facets, as a worker adds what it has scored."""
+    from evalsvc.core.db import in_batches, writing
+    from tracking import facets, stats
     from tracking.models import Track
 
     # The settings are loaded once, and each track has a file of its own.
     connection.settings_dict["NAME"] = data_dir / DATABASE_FILE
     with closing(connection), writing():
         for track in Track.objects.all():
-            stats.update_hours(track.pk, added=stats.counted_hours(track.traces.filter(pk__gt=after_id)))
+            for copies in in_batches(track.traces.filter(pk__gt=after_id), stats.QUERIES_AT_ONCE):
+                stats.update_hours(track.pk, added=stats.counted_hours(copies))
+                facets.add(copies)
 
 
 def _copy_rows(database: sqlite3.Connection, model: type[Model], times: int, changes: Mapping[str, str]) -> None:

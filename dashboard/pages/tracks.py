@@ -120,23 +120,37 @@ def _queries(track: Track, filters: Filters, cursor: str | None) -> dict[str, An
         "state_name": LISTED_STATES[filters.state],
         "export": preview(track, filters) if listed.items else None,
         "shown": filters.metric or _lead_metric(track, {name for trace in listed.items for name in trace.scores}),
-        "trends": _trends(track, filters) if filters.state == TraceState.SCORED else None,
+        # Charts that have to read single queries follow in a request of their own, so that the rows need not wait.
+        "charts_follow": filters.state == TraceState.SCORED and not stats.is_stored(filters),
+        **(_charts(track, filters, exact=True) if stats.is_stored(filters) else {}),
     }
 
 
-def _trends(track: Track, filters: Filters) -> dict[str, Any] | None:
+@page("GET")
+def filtered_charts(request: PageRequest, track_uid: str, exact: bool = False) -> HttpResponse:
+    track = selectors.track_of(request.user, track_uid)
+    if not is_poll(request):
+        return redirect(with_filters(request, "track", track.uid))
+    filters = replace(_filters(request), state=TraceState.SCORED)
+    context = {"track": track, "filters": filters, "filtered": True}
+    return render(request, "dashboard/parts/charts.html", context | _charts(track, filters, exact))
+
+
+def _charts(track: Track, filters: Filters, exact: bool) -> dict[str, Any]:
     """Unless told when to start, they cover the 30 days up to the newest query."""
     hours = _hours_within(track, filters)
     # An app whose clock is far ahead must not pull the charts away from the queries of today.
     found = hours.aggregate(past=Max("hour", filter=Q(hour__lte=timezone.now())), first=Min("hour"))
     if (newest := found["past"] or found["first"]) is None:
-        return None
+        return {}
     since, until = filters.since or newest - CHARTED, filters.until or newest + CLOCK_SKEW
     filters = replace(filters, since=since, until=until)
     ends = _hours_within(track, filters).aggregate(first=Min("hour", default=newest), last=Max("hour", default=newest))
     bucket = "hour" if ends["last"] - ends["first"] <= CHARTED_BY_HOUR else "day"
-    buckets = stats.buckets(track, filters, bucket)
-    return charts.trends(buckets, bucket, since, until) if buckets else None
+    buckets, sample = (
+        (stats.buckets(track, filters, bucket), None) if exact else stats.sampled_buckets(track, filters, bucket)
+    )
+    return {"trends": charts.trends(buckets, bucket, since, until) if buckets else None, "sample": sample}
 
 
 def _hours_within(track: Track, filters: Filters) -> QuerySet[TrackHour]:

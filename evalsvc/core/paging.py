@@ -25,11 +25,12 @@ def newest_first(rows: QuerySet[M], time_field: str, limit: int, cursor: str | N
     return Page(items[:limit], cursor_after(items[limit - 1], time_field) if len(items) > limit else None)
 
 
-def after_cursor(rows: QuerySet[M], time_field: str, cursor: str | None) -> QuerySet[M]:
+def after_cursor(rows: QuerySet[M], time_field: str, cursor: str | None, id_field: str = "pk") -> QuerySet[M]:
     if cursor:
         time, pk = _read_cursor(cursor, time_field)
-        rows = rows.filter(Q(**{f"{time_field}__lte": time}), Q(**{f"{time_field}__lt": time}) | Q(pk__lt=pk))
-    return rows.order_by(f"-{time_field}", "-pk")
+        later_in_list = Q(**{f"{time_field}__lt": time}) | Q(**{f"{id_field}__lt": pk})
+        rows = rows.filter(Q(**{f"{time_field}__lte": time}), later_in_list)
+    return rows.order_by(f"-{time_field}", f"-{id_field}")
 
 
 def cursor_after(row: Model, time_field: str) -> str:

@@ -149,5 +149,5 @@ def test_a_crash_is_a_page_for_a_browser_and_json_for_a_program(visitor, monkeyp
 
     shown = visitor.get("/jobs", headers={"Accept": "text/html"})
 
-    assert (shown.status_code, "<h1>Internal Server Error</h1>" in shown.text) == (500, True)
+    assert (shown.status_code, "<h1>Something went wrong</h1>" in shown.text) == (500, True)
     assert "its log has the cause" in visitor.get("/jobs").json()["detail"]
