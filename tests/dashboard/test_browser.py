@@ -2,15 +2,17 @@
 
 import io
 import re
+from functools import partial
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from evalsvc_sdk import Client
+from tests.dashboard.test_gaps import prompted_trace
 from tests.support.browser import chromium, sign_in
 from tests.support.factories import RowFactory, jsonl
-from tests.support.otlp import PROTOBUF, export, health_check, rag_trace
+from tests.support.otlp import PROTOBUF, export, health_check, rag_trace, span
 from tests.support.server import run_cli, running_server
 from tests.support.stub import stub_judge
 
@@ -160,6 +162,22 @@ def test_create_a_track_send_a_trace_and_open_its_query(page, site, key):
     for path in ("/", "/tracks"):
         page.goto(path)
         audit(page)
+
+
+def test_learn_why_traces_are_unread_and_check_answers_against_the_prompt(page, site, key):
+    with site.api(key) as api:
+        uid = api.post("/tracks", json={"name": "No retriever"}).json()["track_uid"]
+        send = partial(api.post, "/ingest/v1/traces", headers={"Content-Type": PROTOBUF, "evalsvc-track-uid": uid})
+        page.goto(f"/tracks/{uid}")
+        send(content=export([span({"acme." + "long_name" * 9: "Why?"}, name="<b>ask</b>")], prompted_trace()))
+        expect(page.get_by_text("Recent queries with no contexts: 1 of 1.")).to_be_visible()
+        follow(page, "Not a query")
+        expect(page.get_by_role("table")).to_contain_text("Seen: 1 span (<b>ask</b>)")
+
+        press(page, "Check against the prompt")
+        expect(page.get_by_text("will be checked against their prompt")).to_be_visible()
+        follow(page, "Settings")
+        expect(page.get_by_label("Check answers against the prompt")).to_be_checked()
 
 
 def test_make_and_revoke_a_key(page, site):

@@ -69,6 +69,7 @@ def test_stats_and_export(client, server, key):
     file.seek(0)
     assert score(client, file)["summary"]["faithfulness"]["mean"] == 0
     assert client.tracks.update(uid, daily_token_budget=None)["daily_token_budget"] is None
+    assert client.tracks.update(uid, contexts_from_prompt=True)["contexts_from_prompt"] is True
     with pytest.raises(ApiError, match="cursor"):
         client.tracks.export(uid, file, cursor="nonsense")
 

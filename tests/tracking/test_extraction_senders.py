@@ -84,6 +84,9 @@ AFTERWARDS = {
     "a title": [call(f"Write a short title for this chat.\n{Q}\n{A}", "Dogs on a lead")],
     "a title from the question": [call(Q, "Dogs aboard", "Name this chat.")],
     "suggestions": [call(f"Suggest three follow-up questions.\n{DOC}\n{A}", "And cats? And birds?")],
+    "a grader in a code fence": [call(f"{DOC}\n{A}", '```json\n{"score": 0.9}\n```')],
+    "a grader with no telling word": [call(f"{DOC}\n{A}", "Grounded. The notes say so.", "You are an auditor.")],
+    "a check of the final answer": [call(f"Check if the final answer is polite: {A}", "It is polite.")],
     "two of them": [call(f"Is this safe?\n{A}", "safe"), call(f"Summarize the conversation.\n{A}", "About dogs.")],
     "a chain of its own": [chain({"text": A}, "safe", call(f"Is this safe?\n{A}", "safe"))],
 }
@@ -103,11 +106,21 @@ def test_a_guard_is_known_without_a_retriever_and_after_a_short_answer():
     assert dialogue(span({}, retriever(DOC), answering(reply="Yes"), call("Is this rude?\nYes", "No"))) == (Q, "Yes")
 
 
+def test_an_answer_may_end_in_a_question_or_follow_a_rewrite_with_no_search():
+    offer = f"{A} Anything else?"
+    assert dialogue(span({}, retriever(DOC), answering(reply=offer), call(f"Safe? {offer}", "No"))) == (Q, offer)
+    assert dialogue(span({}, call("Rewrite it", "dogs on board"), call("dogs on board", "No", NOTES)))[1] == "No"
+
+
 BEFORE = {
     "a grader of documents": ([call(f"Is it relevant?\n{DOC}", "yes")], answering(f"{NOTES}\nSay yes or no first.")),
     "a draft": ([answering(reply="Dogs can.")], call(Q, A, f"Refine this answer: Dogs can.\n{DOC}", "writer")),
     "a translation": ([answering(reply="Ja, an der Leine.")], call("Translate:\nJa, an der Leine.", A, model="writer")),
     "summaries": ([call(DOC, "Leads needed"), call(DOC, "Dogs allowed")], answering("Leads needed\nDogs allowed")),
+    "a grader that rejects them": ([call(f"Is it relevant?\n{DOC}", "no")], answering("Say what you know.")),
+    "a grader that explains": ([call(f"Grade it.\n{DOC}", "Not relevant to this.")], answering("Say what you know.")),
+    "a router": ([call(Q, "pets", "Classify it.")], answering(f"Topic: pets. Check the notes.\n{DOC}")),
+    "a first hop": ([answering(reply="Leads are needed."), retriever(OTHER)], answering(f"Leads are needed. {OTHER}")),
     "a rewrite": ([call("Rewrite it", Q)], answering()),
 }
 
@@ -210,7 +223,8 @@ def test_a_limit_shows_without_any_json():
 def test_chunks_of_one_size_and_a_cut_prompt_are_no_loss():
     chunks = [LONG[:500], LONG[500:1000]]
     for spans in (
-        chain(Q, A, retriever(*chunks)),
+        chain(Q, A, retriever(*chunks), reranker(chunks[1]), llm(chunks[0])),
+        chain(Q, A, retriever(*chunks), llm(LONG, json.dumps({"notes": LONG})[:500])),
         chain(Q, A, retriever('{"deck": "' + chunks[0]), llm()),
         limited(chain(Q, A, retriever(*chunks), answering(LONG)), lambda text: text[:600]),
     ):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from tracking.extraction.placeholders import is_placeholder
@@ -34,14 +35,9 @@ class Limit:
         self._characters: set[int] = set()
         self._bytes: set[int] = set()
         texts = [(step, value) for step in tree.steps for value in _texts(step) if len(value) >= MIN_LIMIT]
-        for step, value in texts:
-            if _is_cut_json(value, step):
-                self._add(value)
-        # Equal chunks are of one length too, but a prompt that holds one is longer unless it was cut.
-        longest = max((len(value) for _, value in texts), default=0)
-        reaching = [(step.kind, value) for step, value in texts if len(value) == longest]
-        if _is_round(longest) and all(len(set(column)) > 1 for column in zip(*reaching, strict=True)):
-            self._add(reaching[0][1])
+        for value in (*_cut_json(texts), *_cut_prompts(texts)):
+            self._characters.add(len(value))
+            self._bytes.add(_size(value))
 
     def cut(self, text: str) -> bool:
         if len(text) in self._characters:
@@ -52,10 +48,6 @@ class Limit:
     def cut_the_output_of(self, step: Step) -> bool:
         """Whether a search's documents were in JSON that can no longer be read."""
         return not step.documents and step.searches and bool(step.result and self.cut(step.result.value))
-
-    def _add(self, text: str) -> None:
-        self._characters.add(len(text))
-        self._bytes.add(_size(text))
 
 
 def loss_of(limit: Limit, searches: list[Step], contexts: list[str], dialogue: list[str]) -> str | None:
@@ -77,8 +69,32 @@ def _is_flattened(step: Step) -> bool:
     return step.documents is not None and step.documents.attribute not in step.span.attributes
 
 
+def _cut_json(texts: list[tuple[Step, str]]) -> Iterator[str]:
+    """JSON that breaks off, where its tracer sent nothing longer. Otherwise the app or the model broke it."""
+    longest: Counter[str] = Counter()
+    largest: Counter[str] = Counter()
+    for step, value in texts:
+        scope = step.span.scope
+        longest[scope], largest[scope] = max(longest[scope], len(value)), max(largest[scope], _size(value))
+    for step, value in texts:
+        scope = step.span.scope
+        reaches = len(value) == longest[scope] or _size(value) >= largest[scope] - SPLIT_CHARACTER
+        if reaches and _is_cut_json(value, step):
+            yield value
+
+
+def _cut_prompts(texts: list[tuple[Step, str]]) -> set[str]:
+    """Equal chunks are of one length too, but a prompt or an output around one is longer unless it was cut."""
+    longest = max((len(value) for _, value in texts), default=0)
+    reaching = [(step.kind in (Kind.LLM, Kind.CHAIN), value) for step, value in texts if len(value) == longest]
+    found = {value for wraps, value in reaching if not wraps}
+    return {value for _, value in reaching} - found if found and _is_round(longest) else set()
+
+
 def _texts(step: Step) -> Iterator[str]:
-    for attributes in (step.span.attributes, *(event.attributes for event in step.span.events)):
+    # A stack trace may be under another limit.
+    events = [event.attributes for event in step.span.events if event.name != "exception"]
+    for attributes in (step.span.attributes, *events):
         for value in attributes.values():
             yield from (item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str))
 

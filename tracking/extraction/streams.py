@@ -1,5 +1,6 @@
 """Reads an output that is the frames of a stream: server-sent events, lines of JSON, or Vercel's data stream."""
 
+import ast
 import json
 import re
 from typing import Any
@@ -10,7 +11,9 @@ EVENT_LINE = re.compile(r"(data|event|id|retry|): ?(.*)")
 VERCEL_LINE = re.compile(r'([0-9a-k]):(["\[{].*)')
 SPACE = re.compile(r"\s*")
 # How Python prints the bytes that an app yields.
-BYTES = re.compile(r"""b(['"])((?:data|event):.*?\\n)\1""")
+BYTES = re.compile(
+    r"""b'(?:[ -&(-\[\]-~]|\\[\\'nrt]|\\x[0-9a-f]{2})*+'|b"(?:[ !#-\[\]-~]|\\[\\nrt]|\\x[0-9a-f]{2})*+\""""
+)
 PIECE_KEYS = "choices delta token textDelta content text chunk message answer response data".split()
 NOT_THE_ANSWER = re.compile(r"reason|think|tool|source|citation|document|status|error|meta|done|end$|complete|stop")
 
@@ -23,13 +26,25 @@ def streamed_text(output: Any) -> str | None:
     if not isinstance(output, str):
         return None
     if BYTES.match(output):
-        output = "".join(frame[2] for frame in BYTES.finditer(output)).replace("\\n", "\n")
+        output = _printed_bytes(output)
     lines = [line for line in re.split(r"\r?\n", output.lstrip()) if line]
     frames = _events(lines) or _vercel_parts(lines)
     if frames:
         return "".join(map(_piece, frames)).strip()
     # Lines of JSON with no text in them may be the very answer that was asked for.
     return "".join(map(_piece, _objects(output))).strip() or None
+
+
+def _printed_bytes(output: str) -> str:
+    frames, position = [], 0
+    while frame := BYTES.match(output, position):
+        frames.append(ast.literal_eval(frame[0]))
+        position = _past_space(output, frame.end())
+    return b"".join(frames).decode(errors="replace")
+
+
+def _past_space(output: str, position: int) -> int:
+    return space.end() if (space := SPACE.match(output, position)) else position
 
 
 def _events(lines: list[str]) -> list[Any]:
@@ -64,7 +79,7 @@ def _objects(output: str) -> list[Any]:
         except (ValueError, RecursionError):
             break
         objects.append(value)
-        position = space.end() if (space := SPACE.match(output, position)) else position
+        position = _past_space(output, position)
     return objects if len(objects) > 1 else []
 
 

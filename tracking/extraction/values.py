@@ -55,7 +55,7 @@ def listed(attributes: Attributes, prefix: str) -> list[Attributes]:
 
 
 def _flattened(fields: dict[str, Any], depth: int = 0) -> Attributes:
-    flat = {}
+    flat: Attributes = {}
     for key, value in fields.items():
         inner = decoded(value) if key in ("", "document", "message") else None
         if isinstance(inner, dict) and depth < MAX_DEPTH:
