@@ -90,7 +90,7 @@ def main() -> int:
     )
     return conclude(
         [
-            Target("Rate, evalsvc to MLflow", median(ours.rates) / median(theirs.rates), "at least", 10),
+            Target("Rate, evalsvc to MLflow", median(ours.rates) / median(theirs.rates), "at least", 15),
             Target("CPU, evalsvc to MLflow", ours.cpu_ms_per_thousand / theirs.cpu_ms_per_thousand, "at most", 0.1),
         ]
     )

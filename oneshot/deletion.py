@@ -29,8 +29,8 @@ def delete_jobs_of(owner: User, **_: object) -> None:
 
 
 def purge_deleted_jobs() -> None:
-    """Finish deletions that were interrupted."""
-    for job in Job.objects.exclude(deleted_at=None).select_related("owner"):
+    """Finish deletions that were interrupted, and remove what is left of uploads that were."""
+    for job in Job.objects.filter(deleted_at__lte=timezone.now()).select_related("owner"):
         _purge(job)
 
 

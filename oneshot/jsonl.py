@@ -94,7 +94,7 @@ def count_values(line: Line, limit: int) -> int:
 
 
 def parse_object(line: Line) -> Pairs:
-    if UNDECODED_BYTE.search(line.text):
+    if not line.text.isascii() and UNDECODED_BYTE.search(line.text):
         raise JsonlError(_bad_encoding(line.encoding))
     try:
         value = json.loads(line.text, object_pairs_hook=tuple, parse_int=_parse_int)

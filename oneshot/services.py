@@ -16,6 +16,7 @@ from evalsvc.core import storage
 from evalsvc.core.api.errors import TooMany, Unavailable
 from evalsvc.core.db import lock, release_connection, writing
 from evalsvc.core.models import User
+from evalsvc.core.uploads import giving_way
 from evalsvc.core.work.leases import FINISHED
 from evalsvc.core.work.presence import this_worker
 from evalsvc.core.work.wakeups import wake
@@ -25,7 +26,7 @@ from evalsvc.scoring.text import storable
 from oneshot.dataset import Dataset, read_dataset
 from oneshot.models import QUEUE, UNFINISHED, Job, JobStatus, Row, Slice
 from oneshot.problems import DatasetError, Problem
-from oneshot.slicing import slice_rows
+from oneshot.saving import save_job
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +66,6 @@ def create_job(
     """Check the whole file, then store it and queue its rows. A `DatasetError` leaves nothing behind."""
     if owner.jobs.filter(status__in=UNFINISHED).count() >= settings.MAX_UNFINISHED_JOBS:
         raise TooMany(f"You have {settings.MAX_UNFINISHED_JOBS} unfinished jobs; wait for one to end, or cancel one.")
-    release_connection()  # Parsing and storing can take a while.
     dataset, planned = _read_and_plan(file, metrics)
     job = Job(
         owner=owner,
@@ -80,7 +80,8 @@ def create_job(
     )
     storage.store(job.dataset_path, file)
     try:
-        _save_job(job, dataset)
+        with giving_way(file.size or 0):
+            save_job(job, dataset)
     except Exception:
         default_storage.delete(job.dataset_path)
         raise
@@ -103,28 +104,14 @@ def estimate_job(file: "UploadedFile[bytes]", metrics: Collection[str] | None) -
 
 
 def _read_and_plan(file: "UploadedFile[bytes]", metrics: Collection[str] | None) -> tuple[Dataset, Plan]:
-    dataset = read_dataset(file.open("rb"))
+    release_connection()  # Waiting, parsing and storing can take a while.
+    with giving_way(file.size or 0):
+        dataset = read_dataset(file.open("rb"))
     planned = plan(dataset.columns, metrics)
     if not planned.metrics:
         reasons = " ".join(f"{metric}: {planned.skipped[metric]}" for metric in metrics or ())
         raise DatasetError([Problem(None, None, f"None of the metrics asked for fits this file. {reasons}")])
     return dataset, planned
-
-
-def _save_job(job: Job, dataset: Dataset) -> None:
-    rows = [
-        Row(job=job, row_id=row_id, sample=row.sample, metadata=row.metadata)  # type: ignore[misc]
-        for row_id, row in enumerate(dataset.rows)
-    ]
-    slices = [
-        Slice(job=job, position=position, row_ids=row_ids, due_at=timezone.now())
-        for position, row_ids in enumerate(slice_rows([row.sample for row in dataset.rows]))
-    ]
-    with writing():
-        job.save()
-        Row.objects.bulk_create(rows, batch_size=200)
-        Slice.objects.bulk_create(slices)
-        wake(QUEUE)
 
 
 def fail_jobs(jobs: QuerySet[Job], error: str) -> int:

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
+from uuid import UUID
 
 import django
 from django.apps import apps
@@ -21,6 +22,12 @@ def stored_spans(data_dir: Path) -> int:
     """Decodes the stored bytes, so that no counter is taken on trust."""
     with _connect(data_dir) as database:
         return sum(len(read_spans(chunk)) for chunk in database.execute("SELECT data FROM tracking_spanchunk"))
+
+
+def stored_rows(data_dir: Path, eval_uid: str) -> int:
+    query = "SELECT count(*) FROM oneshot_row WHERE job_id = (SELECT id FROM oneshot_job WHERE uid = ?)"
+    with _connect(data_dir) as database:
+        return int(database.execute(query, [UUID(eval_uid).hex]).fetchone()[0])
 
 
 def scored_trace_ids(data_dir: Path) -> list[str]:

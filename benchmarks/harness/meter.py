@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
@@ -51,6 +52,11 @@ def await_idle(pid: int) -> None:
         if _cpu_seconds(pid) - before <= IDLE_CPU_SHARE:
             return
     raise BenchmarkError("A server stays busy although it has no work.")
+
+
+def peak_resident_bytes(pid: int) -> int:
+    """The most that one process has ever held. Linux keeps this itself, so no brief peak is missed."""
+    return 1024 * int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0])
 
 
 def _cpu_seconds(pid: int) -> float:

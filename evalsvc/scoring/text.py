@@ -7,4 +7,5 @@ UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def storable(text: str) -> str:
-    return UNSTORABLE.sub("\ufffd", text)
+    # Searching is slow, and most text shows at a glance that it needs none.
+    return text if text.isascii() and "\0" not in text else UNSTORABLE.sub("\ufffd", text)
