@@ -162,6 +162,7 @@ def litellm_budget(status):
     ("response", "advice", "calls"),
     [
         *((litellm_budget(status), r"\(budget_exceeded\): our quota is used up", 1) for status in (400, 422, 429)),
+        (error(429, "Budget has been exceeded! Current cost: 11", "429", "None"), "quota is used up", 1),
         (Response({"error": {"code": 402}}), "quota is used up", 1),
         (Response({"error": {"code": 401}}), "refuses our key", 1),
         (error(400, "Your credit balance is too low."), "quota is used up", 6),

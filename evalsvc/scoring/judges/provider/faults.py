@@ -34,6 +34,8 @@ TOO_LONG = re.compile(
 )
 # A 429 may speak of too many tokens and mean only this minute's. This is how one says that waiting will not help.
 OVER_THE_WHOLE_RATE = "request too large"
+# A 401 or a 429 that means an empty account, with no code to say so.
+SPENT = re.compile(r"budget (has been )?exceeded|exceeded ?budget|max budget|insufficient (balance|credit)")
 # Gateways pass on a refused parameter under other statuses than 400. This only sends such an error to trial.
 ABOUT_PARAMETERS = re.compile(r"(response|encoding)_format|json_schema|(unsupported|requested) ?param")
 
@@ -106,7 +108,7 @@ def classify(status: int, body: Any, headers: Mapping[str, str], settings: str) 
 
     if status == 402 and ("retry-after" in headers or "in_flight" in str(metadata.get("limit_source"))):
         return ThrottledError(answered, wait)
-    if status == 402 or OUT_OF_QUOTA.search(codes):
+    if status == 402 or OUT_OF_QUOTA.search(codes) or (status in (401, 429) and not wait and SPENT.search(wording)):
         return refused(ADD_CREDIT)
     if status == 401:
         return refused(CHECK_KEY)
