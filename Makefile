@@ -6,7 +6,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 WHEEL_PYTHON ?= $(BIN)/python
 
-.PHONY: run test test-postgres test-wheels lint openapi install lock
+.PHONY: run test test-postgres test-wheels test-real-judge lint openapi install lock
 
 run: install
 	exec $(BIN)/evalsvc serve --demo --port $(PORT)
@@ -29,6 +29,10 @@ test-wheels: install
 		$(BIN)/uv pip install --quiet --python $$env --constraint requirements.txt $$env.dist/*.whl; \
 	done; \
 	PYTHONDONTWRITEBYTECODE= WHEELS_INSTALLED_IN=$$into $(BIN)/pytest --basetemp $$into/tests tests/check_wheels.py
+
+# One small job against llama.cpp's `llama-server`, with a 0.3 GB model that it downloads.
+test-real-judge: install
+	$(BIN)/pytest tests/check_real_judge.py
 
 # mypy and manage.py load the settings, which must not touch a real data folder.
 lint: export EVALSVC_DATA_DIR := .venv/lint-data

@@ -413,7 +413,7 @@ paths:
                   warnings: []
                   judge:
                     kind: openai
-                    model: gpt-4o-mini
+                    model: gpt-6-luna
                     embedding_model: text-embedding-3-small
                   progress:
                     rows_done: 8
@@ -546,7 +546,7 @@ paths:
                 warnings: []
                 judge:
                   kind: openai
-                  model: gpt-4o-mini
+                  model: gpt-6-luna
                   embedding_model: text-embedding-3-small
                 progress:
                   rows_done: 8
@@ -1824,14 +1824,14 @@ paths:
                 nothing_retrieved: false
                 telemetry_loss: null
                 missing_inputs: {}
-                model: gpt-4o
+                model: gpt-6-sol
                 tokens:
                   prompt: 310
                   completion: 14
                   total: 324
                 judge:
                   kind: openai
-                  model: gpt-4o-mini
+                  model: gpt-6-luna
                   embedding_model: text-embedding-3-small
                 usage:
                   judge_calls: 5

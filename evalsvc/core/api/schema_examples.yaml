@@ -28,7 +28,7 @@ oneshot_jobs_get:
     error: null
     waiting_reason: null
     warnings: []
-    judge: &judge {kind: openai, model: gpt-4o-mini, embedding_model: text-embedding-3-small}
+    judge: &judge {kind: openai, model: gpt-6-luna, embedding_model: text-embedding-3-small}
     progress: {rows_done: 8, rows_total: 8}
     usage: &job_usage
       {judge_calls: 16, prompt_tokens: 10425, completion_tokens: 686, embedding_tokens: 0, cells_reused: 0}
@@ -185,7 +185,7 @@ tracks_queries_get:
     nothing_retrieved: false
     telemetry_loss: null
     missing_inputs: {}
-    model: gpt-4o
+    model: gpt-6-sol
     tokens: {prompt: 310, completion: 14, total: 324}
     judge: *judge
     usage: {judge_calls: 5, prompt_tokens: 2698, completion_tokens: 168, embedding_tokens: 24, cells_reused: 0}
