@@ -5,7 +5,7 @@ The statements that every request runs are in SQL: the ORM takes ten times as lo
 
 from collections import Counter
 from collections.abc import Iterable
-from copy import copy
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from uuid import UUID
@@ -40,6 +40,21 @@ SCHEDULING_FIELDS = ["state", "reason", "has_root", "span_count", "span_bytes", 
 _trusted_room: dict[UUID, float] = {}
 
 
+@dataclass
+class NewTrace:
+    """What ingest needs of a trace that is not stored yet. A model would take twenty times as long to make."""
+
+    trace_id: str
+    started_at: datetime
+    has_root: bool = False
+    span_count: int = 0
+    span_bytes: int = 0
+    due_at: datetime | None = None
+
+
+Growth = tuple[Trace | NewTrace, list[Arrival]]
+
+
 def ingest(track: Track, export: Export) -> Counter[str]:
     """Return the number of spans that were rejected, by reason. All the others are committed."""
     rejected = Counter({NO_IDS: export.spans_without_ids})
@@ -50,21 +65,22 @@ def ingest(track: Track, export: Export) -> Counter[str]:
         if new := len(export.traces) - len(known):
             _check_backlog(track, new)
         stored_ids = span_store.stored_ids([trace.pk for trace in known.values()])
-        blank = Trace(track_id=track.pk, received_at=now)
-        unscored = {trace.pk for trace in known.values() if trace.state in UNSCORED_STATES}
-        grown = []
+        grown: list[Growth] = []
         for trace_id, arrivals in export.traces.items():
-            trace = known.get(trace_id) or _new_trace(blank, trace_id, arrivals)
-            if trace.spans_dropped:
+            stored = known.get(trace_id)
+            if stored and stored.spans_dropped:
                 rejected[TOO_LATE] += len(arrivals)
                 continue
-            fresh = span_store.unseen(arrivals, stored_ids.get(trace.pk, []))
-            admitted = [arrival for arrival in fresh if _admit(trace, arrival, now)]
+            trace = stored or NewTrace(trace_id, span_time(min(each.start_ns for each in arrivals)) or now)
+            fresh = span_store.unseen(arrivals, stored_ids.get(stored.pk, []) if stored else [])
+            admitted = [arrival for arrival in fresh if _admit(trace, arrival)]
             rejected[TRACE_TOO_LARGE] += len(fresh) - len(admitted)
             if admitted:
                 grown.append((trace, admitted))
-        stats.uncount(track.pk, [trace.pk for trace, _ in grown if trace.pk in unscored])
-        _save(grown)
+        stats.uncount(track.pk, [old.pk for old, _ in grown if isinstance(old, Trace) and old.state in UNSCORED_STATES])
+        for trace, admitted in grown:
+            _schedule(trace, admitted, now)
+        _save(track, grown, now)
         span_store.merge_scraps(stored_ids)
     return +rejected
 
@@ -108,45 +124,40 @@ def _lock_traces(track: Track, trace_ids: Iterable[str]) -> dict[str, Trace]:
     return known
 
 
-def _new_trace(blank: Trace, trace_id: str, arrivals: list[Arrival]) -> Trace:
-    trace = copy(blank)  # Several times quicker than working out every default again.
-    trace.trace_id = trace_id
-    trace.started_at = span_time(min(arrival.start_ns for arrival in arrivals)) or blank.received_at
-    return trace
-
-
 def span_time(nanoseconds: int) -> datetime | None:
     return EPOCH + timedelta(microseconds=nanoseconds // 1000) if nanoseconds else None
 
 
-def _admit(trace: Trace, arrival: Arrival, now: datetime) -> bool:
-    """Count the span into its trace and make the trace due, unless it is full."""
-    first_root = not trace.has_root and arrival.is_root
+def _admit(trace: Trace | NewTrace, arrival: Arrival) -> bool:
+    """Count the span into its trace, unless that is full."""
     # Roots usually come last, and they hold the question, so some room is kept for them.
     room = ROOM_WITH_ROOTS if arrival.is_root else 1
     if trace.span_count >= MAX_TRACE_SPANS * room or trace.span_bytes + arrival.size > MAX_TRACE_BYTES * room:
         return False
     trace.span_count += 1
     trace.span_bytes += arrival.size
-    trace.has_root |= first_root
+    return True
 
+
+def _schedule(trace: Trace | NewTrace, admitted: list[Arrival], now: datetime) -> None:
+    first_root = not trace.has_root and any(arrival.is_root for arrival in admitted)
+    trace.has_root |= first_root
     settled = trace.due_at is None
-    if settled and trace.state != TraceState.SCORED:
+    if settled and isinstance(trace, Trace) and trace.state != TraceState.SCORED:
         trace.state, trace.reason, trace.received_at = TraceState.WAITING, "", now
     if not trace.has_root:
         trace.due_at = now + timedelta(seconds=settings.TRACE_QUIET_SECONDS)
     elif first_root or settled:
         trace.due_at = now + timedelta(seconds=settings.TRACE_GRACE_SECONDS)
-    return True
 
 
-def _save(grown: list[tuple[Trace, list[Arrival]]]) -> None:
-    traces = [trace for trace, _ in grown]
-    for trace in traces:
-        if trace.pk:
-            trace.save(update_fields=SCHEDULING_FIELDS)
-    new = [trace for trace in traces if not trace.pk]
-    insert_many(new, varying=["trace_id", "started_at", "has_root", "span_count", "span_bytes", "due_at"])
-    span_store.add([(trace.pk, arrivals) for trace, arrivals in grown])
-    if any(trace.has_root for trace in traces):
+def _save(track: Track, grown: list[Growth], now: datetime) -> None:
+    old = [(trace, arrivals) for trace, arrivals in grown if isinstance(trace, Trace)]
+    new = [(trace, arrivals) for trace, arrivals in grown if isinstance(trace, NewTrace)]
+    for trace, _ in old:
+        trace.save(update_fields=SCHEDULING_FIELDS)
+    pks = [trace.pk for trace, _ in old]
+    pks += insert_many(Trace(track_id=track.pk, received_at=now), [vars(trace) for trace, _ in new])
+    span_store.add([(pk, arrivals) for pk, (_, arrivals) in zip(pks, [*old, *new], strict=True)])
+    if any(trace.has_root for trace, _ in grown):
         wake(QUEUE, countdown=settings.TRACE_GRACE_SECONDS)

@@ -4,7 +4,7 @@ import logging
 import threading
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from uuid import UUID
 
 from django.db import Error as DatabaseError
@@ -129,7 +129,10 @@ def _receive(track: Track, request: Request) -> Counter[str]:
         # Read as a stream, because `request.body` stops at Django's limit for forms.
         body = request.read()
         if (light := wire.decode_if_light(body, *form)) is not None:
-            return ingest(track, split(light))
+            export = split(light)
+            # Each trace gets a copy of its resource, so a light body can still be heavy to store.
+            with _heavy_turn() if export.size > wire.LIGHT_BODY_BYTES else nullcontext():
+                return ingest(track, export)
     with _heavy_turn():
         return ingest(track, split(wire.decode(body or request.read(), *form)))
 

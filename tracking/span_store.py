@@ -33,10 +33,10 @@ def unseen(arrivals: list[Arrival], stored: ChunkIds) -> list[Arrival]:
 
 def add(arrivals_by_trace: list[tuple[int, list[Arrival]]]) -> None:
     chunks = [
-        SpanChunk(trace_id=trace_pk, span_ids=b"".join(each.span_id for each in arrivals), data=pack(arrivals))
+        {"trace_id": trace_pk, "span_ids": b"".join(each.span_id for each in arrivals), "data": pack(arrivals)}
         for trace_pk, arrivals in arrivals_by_trace
     ]
-    insert_many(chunks, varying=["trace", "span_ids", "data"])
+    insert_many(SpanChunk(), chunks)
 
 
 def merge_scraps(stored: Mapping[int, ChunkIds]) -> None:

@@ -1,39 +1,43 @@
 """A faster `bulk_create`, for ingest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from django.db import connections
 from django.db.models import Model
 
 ROWS_AT_ONCE = 500
+# Drivers take the values of other fields as they are.
+PREPARED_FIELDS = ("DateTimeField", "JSONField", "UUIDField")
 
 
-def insert_many(rows: Sequence[Model], varying: Sequence[str]) -> None:
-    """Insert the rows and give them their ids. They must agree in every field that is not named in `varying`.
+def insert_many(blank: Model, rows: Sequence[Mapping[str, Any]]) -> list[int]:
+    """Insert a row like `blank` for each mapping, and return their ids. All the mappings must name the same fields.
 
-    Django would prepare each of the thirty fields of every new trace, which is a third of the cost of ingest.
+    Django would build a model and prepare thirty fields for every new trace, which was half the cost of ingest.
     """
     if not rows:
-        return
-    db, meta = connections["default"], rows[0]._meta
-    own = [field for field in meta.concrete_fields if field.name in varying]
-    shared = [field for field in meta.concrete_fields if field.name not in varying and not field.primary_key]
+        return []
+    db, meta = connections["default"], blank._meta
+    own = [field for field in meta.concrete_fields if field.attname in rows[0]]
+    rest = [field for field in meta.concrete_fields if field.attname not in rows[0] and not field.primary_key]
+    common = {field.column: field.get_db_prep_save(getattr(blank, field.attname), db) for field in rest}
+    common = {column: value for column, value in common.items() if value is not None}
+    readers = [(field.attname, field if field.get_internal_type() in PREPARED_FIELDS else None) for field in own]
 
-    def values(row: Model, fields: list[Any]) -> list[Any]:
-        return [field.get_db_prep_save(getattr(row, field.attname), db) for field in fields]
+    def values(some: Sequence[Mapping[str, Any]]) -> Iterator[Any]:
+        for row in some:
+            yield from [field.get_db_prep_save(row[name], db) if field else row[name] for name, field in readers]
+            yield from common.values()
 
-    common = values(rows[0], shared)
-    columns = ", ".join(db.ops.quote_name(str(field.column)) for field in own + shared)
-    statement = f"INSERT INTO {db.ops.quote_name(meta.db_table)} ({columns}) VALUES"
-    placeholders = f"({', '.join(['%s'] * len(own + shared))})"
+    columns = [db.ops.quote_name(str(column)) for column in (*(field.column for field in own), *common)]
+    statement = f"INSERT INTO {db.ops.quote_name(meta.db_table)} ({', '.join(columns)}) VALUES"
+    placeholders = f"({', '.join(['%s'] * len(columns))})"
+    pks: list[int] = []
     with db.cursor() as cursor:
         for start in range(0, len(rows), ROWS_AT_ONCE):
             some = rows[start : start + ROWS_AT_ONCE]
-            cursor.execute(
-                f"{statement} {', '.join([placeholders] * len(some))} RETURNING id",
-                [value for row in some for value in values(row, own) + common],
-            )
+            cursor.execute(f"{statement} {', '.join([placeholders] * len(some))} RETURNING id", list(values(some)))
             # Ids rise in the order of insertion, whatever order they are returned in.
-            for row, (pk,) in zip(some, sorted(cursor.fetchall()), strict=True):
-                row.pk = pk
+            pks += sorted(pk for (pk,) in cursor.fetchall())
+    return pks

@@ -291,10 +291,13 @@ def test_empty_events_fill_a_trace_since_they_take_memory_to_read(track):
 def test_a_light_request_passes_while_a_heavy_one_waits_its_turn(track, monkeypatch):
     monkeypatch.setattr(receiver, "HEAVY_WAIT_SECONDS", 0.01)
     heavy = export([span({"text": "x" * LIGHT_BODY_BYTES})])
+    resource = {"attributes": [{"key": "bulk", "value": any_value("x" * (LIGHT_BODY_BYTES // 10))}]}
+    copied = {"resource": resource, "scope_spans": [{"spans": [span() for _ in range(11)]}]}
 
     with receiver._heavy_turn():
         track.send(rag_trace())
         refused = track.post(heavy)
+        assert refusal(track.post(ExportTraceServiceRequest(resource_spans=[copied]).SerializeToString())) == 503
 
     assert (refusal(refused), refused["Retry-After"]) == (503, "2")
     assert track.post(heavy).status_code == 200

@@ -57,6 +57,10 @@ class Export:
     traces: defaultdict[str, list[Arrival]] = field(default_factory=lambda: defaultdict(list))
     spans_without_ids: int = 0
 
+    @property
+    def size(self) -> int:
+        return sum(arrival.size for trace in self.traces.values() for arrival in trace)
+
     def add(self, span: Span, resource: Heading, scope: Heading) -> None:
         trace_id, span_id = span.trace_id, span.span_id
         if not (_is_id(trace_id, TRACE_ID_BYTES) and _is_id(span_id, SPAN_ID_BYTES)):
@@ -78,7 +82,7 @@ def split(request: ExportTraceServiceRequest) -> Export:
             scope = Heading(scope_spans.scope.SerializeToString())
             for span in scope_spans.spans:
                 export.add(span, resource, scope)
-    if sum(arrival.size for trace in export.traces.values() for arrival in trace) > MAX_SPLIT_BYTES:
+    if export.size > MAX_SPLIT_BYTES:
         raise RequestError(413, "The resource's attributes are too large for this many traces; send smaller batches.")
     return export
 
