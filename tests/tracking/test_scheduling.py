@@ -88,9 +88,9 @@ def test_a_span_that_comes_during_scoring_is_not_lost(track):
     track.send([root])
     extract = tracking_work.extract
 
-    def extract_as_a_span_arrives(spans):
+    def extract_as_a_span_arrives(*arguments):
         track.send([retriever])
-        return extract(spans)
+        return extract(*arguments)
 
     with mock.patch.object(tracking_work, "extract", extract_as_a_span_arrives):
         work()
