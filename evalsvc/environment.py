@@ -74,7 +74,9 @@ class Environment(BaseSettings):
 
     def database(self) -> dict[str, Any]:
         if not self.database_url:
-            options = {"init_command": "PRAGMA journal_mode=WAL", "transaction_mode": "IMMEDIATE", "timeout": 30}
+            # Some builds write zeros over what is deleted, which takes as much room again. `compaction` cuts it off.
+            pragmas = "PRAGMA journal_mode=WAL; PRAGMA secure_delete=FAST"
+            options = {"init_command": pragmas, "transaction_mode": "IMMEDIATE", "timeout": 30}
             path = self.data_dir / "evalsvc.sqlite3"
             return {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "CONN_MAX_AGE": None, "OPTIONS": options}
         try:

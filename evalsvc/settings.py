@@ -42,6 +42,7 @@ CHORES = [
     "tracking.deletion.drop_old_spans",
     "evalsvc.core.user_deletion.purge_deleted_users",
     "evalsvc.core.repeats.forget_old_submissions",
+    "evalsvc.core.disk.tidy",
 ]
 
 # Web
@@ -82,6 +83,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "evalsvc.core.disk.BallastMiddleware",
     "evalsvc.core.repeats.RepeatedFormMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "evalsvc.core.hosts.HostCheckMiddleware",

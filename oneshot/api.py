@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ViewSet
 
-from evalsvc.core import paging, storage
+from evalsvc.core import disk, paging, storage
 from evalsvc.core.api.auth import owner_of
 from evalsvc.core.api.errors import InvalidInput, TooLarge
 from evalsvc.core.api.filters import META_FILTERS, meta_filters
@@ -19,6 +19,7 @@ from evalsvc.core.api.requests import body_size, validated
 from evalsvc.core.api.serializers import Error, Message, PageQuery
 from oneshot import deletion, selectors, serializers, services
 from oneshot.dataset import MAX_BYTES
+from oneshot.models import UNFINISHED
 from oneshot.problems import DatasetError
 
 # Room for the multipart framing and the other fields.
@@ -60,7 +61,10 @@ class JobViewSet(ViewSet):
     @extend_schema(responses=serializers.JobState)
     def retrieve(self, request: Request, eval_uid: str) -> Response:
         """Poll a job."""
-        return Response(serializers.JobState(selectors.job_of(owner_of(request), eval_uid)).data)
+        job = selectors.job_of(owner_of(request), eval_uid)
+        if job.status in UNFINISHED:
+            job.waiting_reason = disk.problem() or job.waiting_reason
+        return Response(serializers.JobState(job).data)
 
     @extend_schema(responses=Message)
     def destroy(self, request: Request, eval_uid: str) -> Response:

@@ -12,7 +12,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evalsvc.core import storage
+from evalsvc.core import disk, storage
 from evalsvc.core.api.errors import TooMany, Unavailable
 from evalsvc.core.db import lock, release_connection, writing
 from evalsvc.core.models import User
@@ -66,6 +66,7 @@ def create_job(
     """Check the whole file, then store it and queue its rows. A `DatasetError` leaves nothing behind."""
     if owner.jobs.filter(status__in=UNFINISHED).count() >= settings.MAX_UNFINISHED_JOBS:
         raise TooMany(f"You have {settings.MAX_UNFINISHED_JOBS} unfinished jobs; wait for one to end, or cancel one.")
+    disk.require_room(3 * (file.size or 0))  # The file, its rows, and those again in the database's log.
     dataset, planned = _read_and_plan(file, metrics)
     job = Job(
         owner=owner,

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Count, Min
+from django.db.models import Func, IntegerField, Min, OuterRef, Subquery
 from django.utils import timezone
 
+from evalsvc.core import disk
 from evalsvc.core.work.presence import live_workers
 from evalsvc.scoring.samples import Usage
 from tracking.models import Trace, TraceState, Track, TrackDay
@@ -25,7 +26,7 @@ def health_of(track: Track) -> Health:
 
 def health_by_track(tracks: list[Track]) -> dict[int, Health]:
     traces = Trace.objects.filter(track__in=tracks).order_by()
-    counts = {(pk, state): count for pk, state, count in traces.values_list("track", "state").annotate(Count("pk"))}
+    counts = _count_by_state(tracks)
     oldest = dict(traces.filter(state=TraceState.WAITING).values_list("track").annotate(Min("received_at")))
     with_work = set(traces.filter(due_at__isnull=False).values_list("track", flat=True).distinct())
     spent = {day.track_id: day.usage for day in TrackDay.objects.filter(track__in=tracks, day=timezone.now().date())}
@@ -41,6 +42,16 @@ def health_by_track(tracks: list[Track]) -> dict[int, Health]:
     }
 
 
+def _count_by_state(tracks: list[Track]) -> dict[tuple[int, str], int]:
+    """A subquery for each state, which SQLite counts over twice as fast as it would a group."""
+    own = Trace.objects.filter(track=OuterRef("pk")).values(
+        count=Func(template="COUNT(*)", output_field=IntegerField())
+    )
+    counts = {state: Subquery(own.filter(state=state)) for state in TraceState.values}
+    rows = Track.objects.filter(pk__in=[track.pk for track in tracks]).values("pk", **counts)
+    return {(row["pk"], state): row[state] for row in rows for state in counts}
+
+
 def usage_today(track: Track) -> Usage:
     today = track.days.filter(day=timezone.now().date()).first()
     return today.usage if today else Usage()
@@ -54,6 +65,8 @@ def hold_up(track: Track) -> str:
 def _hold_up(track: Track, has_worker: bool) -> str:
     if not track.active:
         return "The track is disabled."
+    if problem := disk.problem():
+        return problem
     if not has_worker:
         return "No worker is running."
     return track.judge_problem

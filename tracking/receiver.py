@@ -18,6 +18,7 @@ from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from evalsvc.core import disk
 from evalsvc.core.api.auth import owner_of
 from evalsvc.core.api.errors import Unavailable
 from evalsvc.core.api.requests import body_size
@@ -92,7 +93,7 @@ class TraceReceiver(APIView):
                 return self._refusal(exc.status_code, str(exc.detail))
             case DatabaseError():
                 logger.warning("Spans could not be committed. error=%s", type(exc).__name__)
-                return self._refusal(503, "The spans could not be stored; send them again.")
+                return self._refusal(503, disk.blame(exc) or "The spans could not be stored; send them again.")
         raise exc
 
     def _refusal(self, status: int, message: str) -> HttpResponse:
@@ -124,6 +125,7 @@ def _receive(track: Track, request: Request) -> Counter[str]:
     size, form = body_size(request), (request.content_type, request.headers.get("Content-Encoding", ""))
     if size > wire.MAX_BODY_BYTES:
         raise RequestError(413, wire.BODY_TOO_LARGE)
+    disk.require_room(2 * size)  # The database's log holds it too.
     body = None
     if size <= wire.LIGHT_BODY_BYTES:
         # Read as a stream, because `request.body` stops at Django's limit for forms.

@@ -16,7 +16,7 @@ from dashboard.explanation import explain
 from dashboard.pages import forms
 from dashboard.pages.base import PAGE_SIZE, PageRequest, confirm, is_poll, page
 from dashboard.spreadsheet import job_as_csv
-from evalsvc.core import paging, storage
+from evalsvc.core import disk, paging, storage
 from evalsvc.core.api.error_replies import as_api_error
 from evalsvc.core.api.filters import meta_filters
 from evalsvc.core.api.requests import validated
@@ -61,7 +61,7 @@ def job(request: PageRequest, eval_uid: str) -> HttpResponse:
 def _hold_up(job: Job) -> str:
     """A job that `evalsvc eval` runs without a server has a worker of its own."""
     workers = live_workers() | recent_workers().filter(private=True, group=job.worker_group)
-    return job.waiting_reason if workers.exists() else "No worker is running."
+    return disk.problem() or (job.waiting_reason if workers.exists() else "No worker is running.")
 
 
 def _summary(job: Job) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from django.utils.safestring import mark_safe
 
 from dashboard import wording
 from dashboard.pages.base import with_filters
+from evalsvc.core import disk
 from evalsvc.core.storage import absolute_url
 from evalsvc.scoring.metrics import METRICS
 
@@ -23,6 +24,7 @@ register.filter(wording.label)
 register.filter("null_reason", lambda reason: wording.NULL_REASONS[reason])
 register.filter("diagnosis", lambda name: wording.DIAGNOSES[name])
 register.filter("metric", lambda name: METRICS[name])
+register.simple_tag(disk.problem, name="disk_problem")
 
 
 @register.filter

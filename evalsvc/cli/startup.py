@@ -14,6 +14,7 @@ from django.db import DatabaseError, connection
 from filelock import FileLock
 
 from evalsvc.cli.errors import CommandError
+from evalsvc.core import compaction, disk
 from evalsvc.core.db import connect_directly, release_connection
 from evalsvc.logs import describe
 from evalsvc.scoring.errors import JudgeRefusedError
@@ -35,10 +36,14 @@ def start_django() -> None:
     load_settings()
     try:
         with _sole_migrator():
+            if connection.vendor == "sqlite":
+                disk.make_room()
+                compaction.make_shrinkable()
             call_command("migrate", verbosity=0, skip_checks=True)
     except DatabaseError as error:
         setting = "EVALSVC_DATA_DIR" if connection.vendor == "sqlite" else "EVALSVC_DATABASE_URL"
-        raise CommandError(f"The database cannot be used ({describe(error)}). Check {setting}.") from error
+        advice = disk.blame(error) or f"Check {setting}."
+        raise CommandError(f"The database cannot be used ({describe(error)}). {advice}") from error
     release_connection()
 
 

@@ -13,7 +13,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from evalsvc.celery import app
-from evalsvc.core import storage
+from evalsvc.core import disk, storage
 from evalsvc.core.db import connect_directly
 from evalsvc.core.work.presence import live_workers
 from evalsvc.logs import describe
@@ -49,6 +49,8 @@ def _blaming(advice: str) -> Iterator[None]:
 
 
 def check_database() -> str:
+    if problem := disk.problem():
+        raise CheckFailedError(f"{problem} It holds {settings.DATA_DIR}.")
     with _blaming("EVALSVC_DATABASE_URL" if connection.vendor == "postgresql" else "EVALSVC_DATA_DIR"):
         connect_directly().close()
         executor = MigrationExecutor(connection)

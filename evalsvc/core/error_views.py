@@ -1,5 +1,7 @@
 """Answers to requests that went wrong outside the API's own views: a page for people, and JSON for programs."""
 
+import sys
+
 from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, JsonResponse
@@ -7,6 +9,8 @@ from django.shortcuts import render
 from django.urls import is_valid_path
 from django.utils.encoding import escape_uri_path
 from django.utils.http import url_has_allowed_host_and_scheme
+
+from evalsvc.core import disk
 
 HEADINGS = {
     403: "That was not allowed",
@@ -62,9 +66,10 @@ def error_page(request: HttpRequest | None, status: int, detail: str) -> HttpRes
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    detail = "The server failed; its log has the cause."
+    full_disk = disk.blame(sys.exception())
+    status, detail = (503, full_disk) if full_disk else (500, "The server failed; its log has the cause.")
     # The page is drawn without the request, because looking up its user needs the database, which may be what failed.
-    return error_page(None, 500, detail) if _wants_page(request) else json_error(500, detail)
+    return error_page(None, status, detail) if _wants_page(request) else json_error(status, detail)
 
 
 def json_error(status: int, detail: str) -> JsonResponse:

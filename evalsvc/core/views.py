@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from evalsvc.core import storage
+from evalsvc.core import disk, storage
 from evalsvc.core.error_views import json_error
 from evalsvc.core.models import User
 from evalsvc.core.monitoring import ServiceCollector
@@ -22,7 +22,9 @@ def healthz(request: HttpRequest) -> JsonResponse:
 
 @require_safe
 def readyz(request: HttpRequest) -> JsonResponse:
-    """Only the database counts. Without the broker or the bucket, traces can still be taken."""
+    """Only the database and its disk count. Without the broker or the bucket, traces can still be taken."""
+    if problem := disk.problem():
+        return json_error(503, problem)
     try:
         User.objects.exists()
     except DatabaseError:

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from rest_framework.settings import api_settings
 from rest_framework.views import exception_handler
 
+from evalsvc.core import disk
 from evalsvc.core.api.errors import InvalidInput, Unavailable
 from evalsvc.logs import describe
 from evalsvc.scoring.text import storable
@@ -32,7 +33,9 @@ def as_api_error(error: Exception) -> Exception:
             return exceptions.NotFound(*error.args)
         case OperationalError() | InterfaceError() | OSError():
             logger.warning("A request could not be served. error=%s", describe(error))
-            return Unavailable("The service's database or storage does not answer; try again shortly.")
+            return Unavailable(
+                disk.blame(error) or "The service's database or storage does not answer; try again shortly."
+            )
         case exceptions.ParseError() | exceptions.UnsupportedMediaType():
             return InvalidInput(str(error.detail))
         case exceptions.ValidationError():

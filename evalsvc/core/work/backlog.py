@@ -13,6 +13,7 @@ from typing import Any
 from django.conf import settings
 from django.utils.module_loading import import_string
 
+from evalsvc.core import disk
 from evalsvc.core.db import release_connection
 from evalsvc.core.work.leases import Lease, LeaseLostError
 from evalsvc.core.work.presence import this_worker
@@ -65,7 +66,7 @@ class Backlog:
 
     def drain(self) -> None:
         """Take turns until nothing is left that this thread may do."""
-        while not this_worker.stopping.is_set() and (owner := self._seat()) is not None:
+        while not this_worker.stopping.is_set() and not disk.problem() and (owner := self._seat()) is not None:
             try:
                 turn = self.claim_turn(owner)
                 if turn is None:

@@ -1,0 +1,95 @@
+"""Gives the disk back what was deleted from SQLite. Each step is a transaction, so a kill loses nothing."""
+
+import logging
+import shutil
+import sqlite3
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.conf import settings
+from django.db import OperationalError, connection
+
+from evalsvc.core.db import writing
+from evalsvc.logs import describe
+
+logger = logging.getLogger(__name__)
+
+INCREMENTAL = 2
+STEP_BYTES = 512 * 1024
+# The log is used again from its start, so under a steady load it stays below this.
+USUAL_LOG_PAGES = 2000
+READER_WAIT_SECONDS = 0.2
+# A rewrite holds up every writer, so while the service runs only a database this small gets one.
+QUICK_REWRITE_BYTES = 128 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Size:
+    used: int
+    spare: int
+    page: int
+
+
+def measure() -> Size:
+    page, spare = _pragma("page_size"), _pragma("freelist_count")
+    return Size(used=(_pragma("page_count") - spare) * page, spare=spare * page, page=page)
+
+
+def make_shrinkable() -> None:
+    """Rewrite, once, a file that was made without `auto_vacuum`: a new one, or one from 0.1.0."""
+    if _is_shrinkable():
+        return
+    used = measure().used
+    # SQLite makes a temporary copy, which may be on this disk, and then passes that through the log.
+    if shutil.disk_usage(settings.DATA_DIR).free < 2 * used + STEP_BYTES:
+        return
+    if used > QUICK_REWRITE_BYTES:
+        logger.warning("The database is being rewritten, once, so that it can shrink. megabytes=%d", used >> 20)
+    try:
+        _pragma(f"auto_vacuum = {INCREMENTAL}")
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM")
+    except OperationalError as error:
+        logger.warning("The database could not be rewritten, and is as it was. error=%s", describe(error))
+    _empty_log()
+
+
+def shrink() -> None:
+    size = measure()
+    if _log().stat().st_size > USUAL_LOG_PAGES * size.page:
+        _empty_log()
+    if not _is_shrinkable():
+        if size.used <= QUICK_REWRITE_BYTES and size.spare > size.used / 4:
+            make_shrinkable()
+        return
+    for _ in range(0, size.spare, STEP_BYTES):
+        with writing():
+            # One at a time, because Python's driver runs this statement only as far as its first page.
+            for _ in range(STEP_BYTES // size.page):
+                connection.connection.execute("PRAGMA incremental_vacuum(1)").close()
+        _empty_log()
+
+
+def _is_shrinkable() -> bool:
+    return _pragma("auto_vacuum") == INCREMENTAL
+
+
+def _empty_log() -> None:
+    """This also cuts the file to its new size. Writers wait while it waits for readers, so it soon gives up."""
+    with (
+        connection.wrap_database_errors,
+        closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=READER_WAIT_SECONDS)) as database,
+    ):
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _log() -> Path:
+    return Path(f"{connection.settings_dict['NAME']}-wal")
+
+
+def _pragma(text: str) -> int:
+    with connection.cursor() as cursor:
+        cursor.execute(f"PRAGMA {text}")
+        row = cursor.fetchone()
+    return int(row[0]) if row else 0
