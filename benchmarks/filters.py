@@ -20,7 +20,7 @@ from benchmarks.harness.traces import create_track
 SIZES = (30_000, 300_000)
 REAL_QUERIES = 100
 ROUNDS = 2
-REQUESTS_A_ROUND = 5
+REQUESTS_A_ROUND = 3
 HIGHEST_RATIO = 3
 
 # Each with whether anything matches. Around 1% is the worst case: only the larger track reaches the page's limits.

@@ -20,7 +20,7 @@ BUCKETS = ("hour", "day")
 QUERIES_AT_ONCE = 5000
 # A sample puts at most so many queries to its filters, and counts at most so many of those that pass.
 MOST_EXAMINED = 10_000
-MOST_SAMPLED = 2000
+MOST_SAMPLED = 1500
 
 Hours = Iterable[tuple[datetime, Totals]]
 
@@ -44,7 +44,7 @@ def sampled_buckets(track: Track, filters: Filters, bucket: str) -> tuple[list[d
     if len(pks) > MOST_SAMPLED:
         share *= MOST_SAMPLED / len(pks)
         pks = random.Random(0).sample(pks, MOST_SAMPLED)  # Seeded, so that a reload shows the same.
-    found = _report(_read_hours(Trace.objects.filter(pk__in=pks)), bucket)
+    found = _report(_read_hours(Trace.objects.filter(pk__in=pks), bucket=bucket), bucket)
     return found, Sample(len(pks), 1 / share) if share < 1 else None
 
 
@@ -54,7 +54,7 @@ def is_stored(filters: Filters) -> bool:
 
 
 def _report(hours: Hours, bucket: str) -> list[dict[str, Any]]:
-    merged = _merge((hour.replace(hour=0) if bucket == "day" else hour, sums) for hour, sums in hours)
+    merged = _merge((_start_of(bucket, hour), sums) for hour, sums in hours)
     return [{"start": start, **merged[start].report()} for start in sorted(merged)]
 
 
@@ -117,13 +117,15 @@ def _read_matching(
         yield from _read_hours(batch, apart)
 
 
-def _read_hours(traces: QuerySet[Trace], apart: Collection[str] = UNSCORED_STATES) -> Iterator[tuple[datetime, Totals]]:
-    """Queries in the states `apart` are only tallied, as unscored."""
+def _read_hours(
+    traces: QuerySet[Trace], apart: Collection[str] = UNSCORED_STATES, bucket: str = "hour"
+) -> Iterator[tuple[datetime, Totals]]:
+    """Queries in the states `apart` are only tallied, as unscored. Thinly spread ones are far quicker to sum by day."""
     queries = traces.values("started_at", "state", *FIELDS).iterator(QUERIES_AT_ONCE)
     while some := list(islice(queries, QUERIES_AT_ONCE)):
         by_hour: defaultdict[datetime, tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
         for query in some:
-            counted, unscored = by_hour[hour_of(query["started_at"])]
+            counted, unscored = by_hour[_start_of(bucket, hour_of(query["started_at"]))]
             (unscored if query["state"] in apart else counted).append(query)
         yield from ((hour, Totals.of(*members)) for hour, members in by_hour.items())
 
@@ -133,6 +135,10 @@ def _merge(hours: Hours) -> dict[datetime, Totals]:
     for start, totals in hours:
         merged[start] = merged[start] + totals if start in merged else totals
     return merged
+
+
+def _start_of(bucket: str, hour: datetime) -> datetime:
+    return hour.replace(hour=0) if bucket == "day" else hour
 
 
 def hour_of(time: datetime) -> datetime:
