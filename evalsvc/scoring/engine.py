@@ -3,10 +3,9 @@
 import asyncio
 import logging
 import math
-import os
-import sys
 import time
 from collections.abc import Hashable, Sequence
+from contextlib import nullcontext
 from weakref import WeakValueDictionary
 
 from evalsvc.scoring.adapters import Embeddings, Llm
@@ -29,6 +28,10 @@ logger = logging.getLogger(__name__)
 
 DEFAULT_RETRIES = RetryPolicy()
 DECIMALS = 6
+# The embedded judge has one thread, and would nibble at every row and finish none. A second row fills its pauses.
+EMBEDDED_ROWS_AT_ONCE = 2
+# These mostly wait for embeddings, which come in batches, so taking their rows in turn would only slow them.
+EMBEDDING_METRICS = {"semantic_similarity", "response_relevancy"}
 
 
 class Engine:
@@ -39,8 +42,7 @@ class Engine:
         self._judge = _open_judge(config, limiter, retries or DEFAULT_RETRIES)
         self._embedder = _open_embedder(config, limiter, retries or DEFAULT_RETRIES)
         self._after_outage = False
-        # A provider's limiter keeps its calls in order. The embedded judge would nibble at every row and finish none.
-        self._rows_at_once = sys.maxsize if config.chat else os.cpu_count() or 1
+        self._is_embedded = not config.chat
         self._lines: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
 
     async def score(self, assignments: Sequence[Assignment], owner: str, line: Hashable = None) -> None:
@@ -51,6 +53,7 @@ class Engine:
         """
         batch_began.set(time.monotonic())
         judge, embedder = SharedJudge(self._judge), BatchingEmbedder(self._embedder)
+        turns = self._lines.setdefault((owner, line), asyncio.Semaphore(EMBEDDED_ROWS_AT_ONCE))
 
         async def fill(assignment: Assignment, metric: str) -> None:
             caller = Caller(owner, assignment.usage)
@@ -58,7 +61,8 @@ class Engine:
             assignment.cells[metric] = await _score_cell(assignment.sample.judged, metric, llm, embeddings)
 
         async def fill_row(assignment: Assignment) -> None:
-            async with self._lines.setdefault((owner, line), asyncio.Semaphore(self._rows_at_once)):
+            in_turn = self._is_embedded and not EMBEDDING_METRICS.issuperset(assignment.metrics)
+            async with turns if in_turn else nullcontext():
                 await together(fill(assignment, metric) for metric in assignment.metrics)
 
         try:

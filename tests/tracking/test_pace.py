@@ -14,9 +14,11 @@ from evalsvc.scoring import engine
 from evalsvc.scoring.config import JudgeConfig
 from evalsvc.scoring.samples import Assignment, Cell, NullReason, Sample
 from oneshot.models import Job
+from tests.scoring.engine_kit import assign, run
 from tests.support.api import work
 from tests.support.factories import RowFactory
 from tests.support.otlp import rag_trace
+from tests.support.provider import scripted_provider
 from tracking.models import Trace
 from tracking.pace import Pace
 
@@ -34,18 +36,27 @@ def test_the_embedded_judge_finishes_rows_in_turn_and_a_small_job_does_not_queue
             Assignment(Sample(question, "answer"), ("faithfulness", "response_relevancy")) for question in questions
         ]
 
-    async def run():
+    async def main():
         scoring = engine.Engine(JudgeConfig())
         batches = [scoring.score(rows(*"abcd"), "owner", "track"), scoring.score(rows(*"efgh"), "owner", "track")]
         await asyncio.gather(*batches, scoring.score(rows("job"), "owner", "job"))
         await scoring.aclose()
 
     monkeypatch.setattr(engine, "_score_cell", takes_a_while)
-    monkeypatch.setattr(engine.os, "cpu_count", lambda: 1)
-    asyncio.run(run())
+    monkeypatch.setattr(engine, "EMBEDDED_ROWS_AT_ONCE", 1)
+    asyncio.run(main())
 
     assert "job" in finished[:4]
     assert "".join(finished).replace("job", "") == "aabbccddeeffgghh"
+
+
+def test_rows_that_need_only_embeddings_still_share_a_request_under_the_embedded_judge():
+    samples = [Sample("Why?", f"Answer {number}.", reference="Because.") for number in range(20)]
+
+    with scripted_provider() as provider:
+        run(replace(provider.config(), chat=None), assign(samples, ["semantic_similarity"]))
+
+    assert [len(request.body["input"]) for request in provider.requests] == [21]
 
 
 @contextmanager
