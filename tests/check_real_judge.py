@@ -62,7 +62,8 @@ def test_a_job_ends_with_values_or_true_reasons_and_the_servers_own_counts(api, 
     *_, last = (reply["choices"][0] for request, reply in chats if request.task.get("response") == FACT)
     reason = "too_long" if last["finish_reason"] == "length" else None
     assert [row["null_reasons"].get("response_relevancy") for row in (fits, overflows)] == [reason] * 2
-    assert {request.body["response_format"]["type"] for request, _ in chats} == {"json_schema"}
+    first_tries = [request.body for request, _ in chats if request.body["max_tokens"] == 4096]
+    assert {body["response_format"]["type"] for body in first_tries} == {"json_schema"}
     assert sum("n" in request.body and request.prompt != PROBE for request in relay.chats) == 1
 
     cached = sum(reply["timings"]["cache_n"] for _, reply in chats)

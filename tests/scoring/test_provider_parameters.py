@@ -2,15 +2,16 @@
 
 import asyncio
 import itertools
+import re
 import time
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import replace
 
 import jsonschema_rs
 import pytest
 
 from evalsvc.scoring.engine import Engine
-from evalsvc.scoring.errors import JudgeOutageError
+from evalsvc.scoring.errors import JudgeOutageError, JudgeRefusedError
 from evalsvc.scoring.judges.provider import chat, dialect, embeddings
 from evalsvc.scoring.samples import NullReason
 from tests.scoring.engine_kit import HALF_RIGHT, assign, cell, run, values
@@ -66,6 +67,8 @@ HABITS = {
     "blames another": ("top_p", error(422, "temperature is not supported", param="temperature"), {"top_p"}),
     "inside a 200": ("temperature", Response({"error": {"code": 400, "message": "No."}}), {"temperature"}),
     "no route": ("json_schema", error(404, "No endpoints can handle the requested parameters."), {"json_schema"}),
+    "no such feature": ("json_schema", error(404, "No endpoints support structured outputs."), {"json_schema"}),
+    "not implemented": ("json_schema", error(501), {"json_schema"}),
     "takes nothing": (" ".join([*EVERYTHING, "json_object", "max_completion_tokens"]), error(403), EVERYTHING),
 }
 
@@ -109,6 +112,99 @@ def test_a_server_that_crashes_on_a_parameter_is_not_taken_to_be_down(provider):
 
     assert cell(provider, "faithfulness").value == 0.5
     assert asks_for(provider.chats[-1]) == {"json_object", "top_p", "temperature", "max_tokens"}
+
+
+def test_a_server_that_hangs_on_a_schema_is_asked_without_it(provider):
+    provider.script = lambda request: provider.hang(request) if "json_schema" in asks_for(request) else None
+
+    [assignment] = run(provider.config(), assign([HALF_RIGHT], ["context_recall"]), replace(QUICK_RETRIES, timeout=0.5))
+
+    assert values([assignment]) == [{"context_recall": 1}]
+
+
+def test_a_server_that_drops_the_connection_at_a_schema_is_asked_without_it(provider):
+    dropped = Response(b"", headers={"Content-Length": 10})
+    refusing(provider, "json_schema", dropped)
+
+    assert cell(provider, "faithfulness").value == 0.5
+
+
+def test_a_row_that_crashes_the_server_only_under_a_schema_is_scored(provider):
+    provider.script = lambda request: (
+        error(500) if "json_schema" in asks_for(request) and not is_probe(request) else None
+    )
+
+    assert cell(provider, "context_recall").value == 1
+
+
+def test_a_server_without_embeddings_is_not_waited_for(provider):
+    provider.script = lambda request: error(501, "This server does not support embeddings.")
+
+    with pytest.raises(JudgeRefusedError, match="EVALSVC_EMBEDDING_BASE_URL"):
+        cell(provider, "semantic_similarity")
+
+
+def score_in_turn(provider, rows):
+    """On one engine, each row after the last has ended, and again after an outage as a worker would."""
+    assignments = assign(rows, ["faithfulness"])
+
+    async def main():
+        async with aclosing(Engine(provider.config(), QUICK_RETRIES)) as engine:
+            for assignment in assignments:
+                for _ in range(5):
+                    with suppress(JudgeOutageError):
+                        await engine.score([assignment], "one")
+                        break
+            return engine.refused_parameters
+
+    return asyncio.run(main()), values(assignments)
+
+
+GARBLED = {"ignored": says("Let me think about that."), "endless": says("{" + " " * 999, finish_reason="length")}
+
+
+@pytest.mark.parametrize("garbled", GARBLED.values(), ids=GARBLED)
+def test_a_server_that_takes_a_schema_but_keeps_only_to_json_mode_loses_no_score_and_is_soon_paid_once(
+    provider, garbled
+):
+    provider.script = lambda request: None if "json_object" in asks_for(request) else garbled
+
+    assert score_in_turn(provider, ROWS) == (["response_format=json_schema"], [{"faithfulness": 0.5}] * 6)
+    assert all("json_object" in asks_for(request) for request in provider.chats[-9:])
+
+
+@pytest.mark.parametrize("garbled", GARBLED.values(), ids=GARBLED)
+def test_rows_that_are_garbled_under_a_schema_do_not_cost_others_the_schema(provider, garbled):
+    def script(request):
+        return garbled if "json_schema" in asks_for(request) and re.search("Item [012]", request.prompt) else None
+
+    provider.script = script
+
+    assert score_in_turn(provider, ROWS) == ([], [{"faithfulness": 0.5}] * 6)
+    assert sum(map(is_probe, provider.chats)) == 1
+
+
+def test_a_long_reply_that_needs_the_schema_gets_it_with_the_higher_limit(provider):
+    def script(request):
+        if request.body["max_tokens"] == 4096:
+            return says("{", finish_reason="length")
+        return None if "json_schema" in asks_for(request) else says({})
+
+    provider.script = script
+
+    assert cell(provider, "context_recall").value == 1
+
+
+@pytest.mark.parametrize("length", [3, 6, 12])
+def test_an_outage_in_the_middle_of_a_trial_costs_no_parameter(provider, length):
+    def script(request):
+        if 6 <= len(provider.chats) < 6 + length:
+            return error(503)
+        return error(400) if "top_p" in request.body else None
+
+    provider.script = script
+
+    assert score_in_turn(provider, ROWS[:1]) == (["top_p"], [{"faithfulness": 0.5}])
 
 
 def test_a_server_that_has_taken_the_parameters_before_is_down(provider):

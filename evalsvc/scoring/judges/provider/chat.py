@@ -5,6 +5,7 @@ from collections import defaultdict
 from contextlib import suppress
 from functools import partial
 
+from pydantic import BaseModel
 from ragas.metrics.collections.answer_relevancy.util import AnswerRelevanceInput, AnswerRelevancePrompt
 
 from evalsvc.scoring.config import Endpoint
@@ -12,7 +13,7 @@ from evalsvc.scoring.errors import CellError
 from evalsvc.scoring.judges.base import Caller, Prompt, Reply
 from evalsvc.scoring.judges.provider.completions import BROKEN_OFF, CUT_OFF, FILTERED, Choice, Completion
 from evalsvc.scoring.judges.provider.connection import Connection
-from evalsvc.scoring.judges.provider.dialect import Call, Dialect, Parameters
+from evalsvc.scoring.judges.provider.dialect import Call, Dialect, Option, Parameters
 from evalsvc.scoring.judges.provider.faults import DiscardedReplyError, FailedError, TooLongError
 from evalsvc.scoring.judges.provider.limiter import FairLimiter
 from evalsvc.scoring.judges.provider.options import (
@@ -20,6 +21,7 @@ from evalsvc.scoring.judges.provider.options import (
     LAST_LIMIT,
     LIMIT_NAMES,
     SAMPLING,
+    Format,
     reply_format,
     samples,
 )
@@ -29,15 +31,19 @@ from evalsvc.scoring.judges.provider.tokens import Tokens
 from evalsvc.scoring.samples import NullReason
 
 SETTINGS = "EVALSVC_JUDGE"
-MAX_INVALID_REPLIES = 5
-# Some servers take a format and then garble or discard every reply. After this many, a call asks for none.
-MAX_UNREADABLE_WITH_FORMAT = 3
+# Some servers take a format and then ignore it, or garble the reply. Each unreadable reply moves a call one step on.
+FORMATS = (Format.SCHEMA, Format.SCHEMA, Format.JSON, Format.NONE, Format.NONE)
+MAX_INVALID_REPLIES = len(FORMATS)
+# A schema is put to the test once this many calls have been answered only without it.
+RESCUES_BEFORE_TEST = 3
 # Ollama keeps at least half of its window, which is rarely under 2,048 tokens. A lower count is just a bad count.
 FEWEST_TOKENS_KEPT = 1024
 # Prose has about four.
 MOST_CHARACTERS_A_TOKEN = 6
-PROBE = AnswerRelevancePrompt().to_string(AnswerRelevanceInput(response="Water boils at 100 degrees Celsius."))
-PROBE_OPTIONS = [reply_format(AnswerRelevancePrompt.output_model), *SAMPLING, FIRST_LIMIT]
+PROBE_TASK = AnswerRelevanceInput(response="Water boils at 100 degrees Celsius.")
+PROBE = AnswerRelevancePrompt().to_string(PROBE_TASK)
+PROBE_FORMAT = reply_format(AnswerRelevancePrompt.output_model)
+PROBE_OPTIONS = [PROBE_FORMAT, *SAMPLING, FIRST_LIMIT]
 
 
 class ProviderJudge:
@@ -47,18 +53,19 @@ class ProviderJudge:
         self.refused = self._dialect.refused
         # For each limit on the reply, the length of the shortest prompt that left no room for it.
         self._no_room_from: defaultdict[int, float] = defaultdict(lambda: math.inf)
+        self._schema_has_worked = False
+        self._rescues = 0
 
     async def ask(self, prompt: Prompt, reply_type: type[Reply], caller: Caller, count: int = 1) -> list[Reply]:
+        await self._test_schema_if_in_doubt(caller)
         replies: list[Reply] = []
-        limit, invalid, unreadable = FIRST_LIMIT, 0, 0
+        limit, strictest, invalid, unreadable = FIRST_LIMIT, Format.SCHEMA, 0, 0
         # Some providers ignore `n`, so this also asks again for the samples that they left out.
         while missing := count - len(replies):
             several = [samples(missing)] if missing > 1 else []
-            formatted = [reply_format(reply_type)] if unreadable < MAX_UNREADABLE_WITH_FORMAT else []
-            options = [*several, *formatted, *SAMPLING, limit]
-            call = Call(options, partial(self._probe, caller), PROBE_OPTIONS, caller.owner)
-            choices = (await self._dialect.call(partial(self._complete, prompt, caller), call))[:missing]
-            valid, failed, error = _read_choices(choices, prompt, reply_type)
+            options = [*several, reply_format(reply_type, strictest), *SAMPLING, limit]
+            choices = (await self._call(prompt, options, caller))[:missing]
+            valid, failed, error = _read_choices(choices, prompt.task, reply_type)
             replies += valid
             if error is None:
                 continue
@@ -66,15 +73,37 @@ class ProviderJudge:
             if any(choice.ended(CUT_OFF) for choice in failed):
                 if limit is LAST_LIMIT:
                     raise CellError(NullReason.TOO_LONG, "The judge's reply was cut off at its token limit.")
-                limit = LAST_LIMIT
+                # It may be the schema that kept the model from stopping.
+                limit, strictest = LAST_LIMIT, max(strictest, Format.JSON)
                 continue
-            unreadable += isinstance(error, UnreadableReplyError)
             if (invalid := invalid + 1) == MAX_INVALID_REPLIES:
                 raise CellError(NullReason.INVALID_REPLY, f"After {invalid} tries, the judge's reply {error}.")
+            unreadable += isinstance(error, UnreadableReplyError)
+            strictest = FORMATS[unreadable]
+        if strictest is Format.SCHEMA:
+            self._schema_has_worked = True
+        else:
+            self._rescues += 1
         return replies
 
     async def aclose(self) -> None:
         await self._connection.aclose()
+
+    async def _test_schema_if_in_doubt(self, caller: Caller) -> None:
+        """Otherwise a server that garbles every reply under a schema would be paid three times for each call."""
+        if self._schema_has_worked or self._rescues < RESCUES_BEFORE_TEST:
+            return
+        self._rescues = 0
+        with suppress(CellError):
+            choices = await self._call(PROBE, PROBE_OPTIONS, caller)
+            valid, _, _ = _read_choices(choices, PROBE_TASK, AnswerRelevancePrompt.output_model)
+            self._schema_has_worked |= bool(valid)
+            if not self._schema_has_worked:
+                await self._dialect.give_up_best_form(PROBE_FORMAT)
+
+    async def _call(self, prompt: str, options: list[Option], caller: Caller) -> list[Choice]:
+        call = Call(options, partial(self._probe, caller), PROBE_OPTIONS, caller.owner)
+        return await self._dialect.call(partial(self._complete, prompt, caller), call)
 
     async def _probe(self, caller: Caller, parameters: Parameters) -> None:
         with suppress(TooLongError):
@@ -127,13 +156,13 @@ def _require_willing(choices: list[Choice]) -> None:
 
 
 def _read_choices(
-    choices: list[Choice], prompt: Prompt, reply_type: type[Reply]
+    choices: list[Choice], task: BaseModel, reply_type: type[Reply]
 ) -> tuple[list[Reply], list[Choice], InvalidReplyError | None]:
     """Return the valid replies, the other choices, and what is wrong with the last of those."""
     replies, failed, last_error = [], [], None
     for choice in choices:
         try:
-            replies.append(read_reply(choice.text, prompt.task, reply_type))
+            replies.append(read_reply(choice.text, task, reply_type))
         except InvalidReplyError as error:
             failed.append(choice)
             last_error = error

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from evalsvc.scoring.config import Endpoint
 from evalsvc.scoring.errors import JudgeRefusedError
-from evalsvc.scoring.judges.provider.faults import FailedError, ProviderError, TimedOutError, classify
+from evalsvc.scoring.judges.provider.faults import FailedError, TimedOutError, classify
 from evalsvc.scoring.judges.provider.tokens import Tokens, read_tokens
 
 Body = TypeVar("Body", bound=BaseModel)
@@ -72,7 +72,7 @@ class Connection:
         except TimeoutError:
             raise TimedOutError(f"did not answer within {self._timeout:g} seconds") from None
         except openai.APIConnectionError:
-            raise ProviderError("could not be reached") from None
+            raise FailedError("could not be reached") from None
         except openai.APIStatusError as error:
             raise classify(error.status_code, error.body, error.response.headers, self._settings) from None
 

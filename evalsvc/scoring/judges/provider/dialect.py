@@ -12,7 +12,14 @@ from functools import partial
 from typing import Any, TypeVar
 
 from evalsvc.scoring.errors import CellError
-from evalsvc.scoring.judges.provider.faults import FailedError, ProviderError, RejectedError, unavailable
+from evalsvc.scoring.judges.provider.faults import (
+    FailedError,
+    ProviderError,
+    RejectedError,
+    ThrottledError,
+    TimedOutError,
+    unavailable,
+)
 from evalsvc.scoring.judges.provider.retries import Retrier
 from evalsvc.scoring.samples import NullReason
 
@@ -87,11 +94,16 @@ class Dialect:
         with _as_cell_error():
             if briefly:
                 raise failure
-            if isinstance(failure, RejectedError):
+            if isinstance(failure, RejectedError | FailedError):
                 # This text may be what does not suit a parameter, as a long one leaves no room for the reply's limit.
                 sent = _parameters([option for option in call.options if option.affects_scores], self._positions)
             # Or the provider may have come back only just now.
             return await self._retrier.once(partial(send, sent), call.owner)
+
+    async def give_up_best_form(self, option: Option) -> None:
+        """For a form that the provider takes, but to no use."""
+        async with self._trial:
+            self._remember(self._positions | {option.name: self._positions.get(option.name) or 1}, [option])
 
     async def _send(self, send: Callable[[Parameters], Awaitable[T]], parameters: Parameters) -> T:
         result = await send(parameters)
@@ -118,18 +130,18 @@ class Dialect:
 
     async def _investigate(self, failure: ProviderError, sent: Parameters, call: Call, briefly: bool) -> None:
         """Return if the fault is the call's own, or once the parameters are mended. Raise if nothing is answered."""
-        if not isinstance(failure, RejectedError | FailedError):
-            # Silence and 429s say nothing about parameters.
+        was_answered = sent in self._answered
+        if isinstance(failure, ThrottledError) or (was_answered and isinstance(failure, TimedOutError)):
+            # These say nothing about parameters.
             if not briefly:
                 await self._probe(_parameters(call.probe_options, self._positions), call)
             return
-        was_answered = sent in self._answered
-        if was_answered or isinstance(failure, FailedError):
+        if was_answered or not isinstance(failure, RejectedError):
             # A trial holds up every call, so first see whether there is a case for one.
             if briefly or not (refusal := await self._refusal(sent, call)):
                 return
-            if isinstance(refusal, FailedError):
-                # Some servers crash on a parameter that they do not know. One that has taken it before is just down.
+            if not isinstance(refusal, RejectedError):
+                # Some servers crash or hang on a parameter. One that has taken it before is just down.
                 if sent in self._answered:
                     raise refusal
                 await self._probe({}, call)
@@ -151,23 +163,32 @@ class Dialect:
         for option in reversed(removed):
             # Even the form that seems guilty is tried again, since the provider may have had a bad moment.
             for position in range(self._positions.get(option.name, 0), len(option.forms)):
-                if not await self._refusal(_parameters(call.options, positions | {option.name: position}), call):
+                if await self._takes(positions | {option.name: position}, positions, call):
                     positions[option.name] = position
                     break
         return positions
+
+    async def _takes(self, tried: Positions, known: Positions, call: Call) -> bool:
+        """A failure may be an outage. It counts only if `known` is then answered, and `tried` fails once more."""
+        refusal = await self._refusal(_parameters(call.options, tried), call)
+        if refusal and not isinstance(refusal, RejectedError):
+            await self._probe(_parameters(call.options, known), call)
+            refusal = await self._refusal(_parameters(call.options, tried), call)
+        return refusal is None
 
     def _remember(self, positions: Positions, options: Sequence[Option]) -> None:
         for option in options:
             for form in list(option.forms)[self._positions.get(option.name, 0) : positions.get(option.name, 0)]:
                 logger.info("%s_MODEL refuses %s, so requests do without it.", self._settings, form)
-                self.refused.append(form)
+                if form not in self.refused:
+                    self.refused.append(form)
                 self._head_starts.clear()
         self._positions = positions
 
     async def _refusal(self, parameters: Parameters, call: Call) -> ProviderError | None:
         try:
             await self._probe(parameters, call)
-        except (RejectedError, FailedError) as error:
+        except (RejectedError, FailedError, TimedOutError) as error:
             return error
         return None
 

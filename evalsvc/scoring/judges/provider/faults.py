@@ -37,7 +37,9 @@ OVER_THE_WHOLE_RATE = "request too large"
 # A 401 or a 429 that means an empty account, with no code to say so.
 SPENT = re.compile(r"budget (has been )?exceeded|exceeded ?budget|max budget|insufficient (balance|credit)")
 # Gateways pass on a refused parameter under other statuses than 400. This only sends such an error to trial.
-ABOUT_PARAMETERS = re.compile(r"(response|encoding)_format|json_schema|(unsupported|requested) ?param")
+ABOUT_PARAMETERS = re.compile(
+    r"(response|encoding)_format|json_schema|structured.output|(unsupported|requested) ?param"
+)
 
 CHECK_KEY = "it refuses our key. Check {0}_API_KEY."
 ADD_CREDIT = "our quota is used up. Add credit, raise the budget, or change {0}_API_KEY."
@@ -59,7 +61,7 @@ class ProviderError(Exception):
 
 
 class FailedError(ProviderError):
-    """The provider is there, but gave an error of its own or nonsense."""
+    """The provider gave an error of its own, nonsense, or no connection."""
 
 
 class TimedOutError(ProviderError):
@@ -125,7 +127,8 @@ def classify(status: int, body: Any, headers: Mapping[str, str], settings: str) 
         return ThrottledError(answered, wait)
     if status == 413 or TOO_LONG.search(f"{codes} {wording}"):
         return TooLongError()
-    if status in (408, 409, 423, 424, 425, 498) or status >= 500:
+    # A 501 is what the server cannot do, such as embeddings that it was not started with.
+    if status in (408, 409, 423, 424, 425, 498) or (status >= 500 and status != 501):
         return FailedError(answered, wait)
     return RejectedError(answered, next((ADVICE[sign] for sign in ADVICE if re.search(sign, wording)), None))
 

@@ -1,11 +1,12 @@
 """The optional parameters of a chat request."""
 
+from enum import IntEnum
 from functools import cache
 from typing import Any
 
 from pydantic import BaseModel
 
-from evalsvc.scoring.judges.provider.dialect import Option
+from evalsvc.scoring.judges.provider.dialect import Option, Parameters
 from evalsvc.scoring.judges.provider.replies import ALLOWED
 
 LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
@@ -20,16 +21,25 @@ FIRST_LIMIT = Option("first limit", {f"{name}=4096": {name: 4096} for name in LI
 LAST_LIMIT = Option("last limit", {f"{name}={size}": {name: size} for size in (16384, 8192) for name in LIMIT_NAMES})
 
 
+class Format(IntEnum):
+    """From the strictest to the plainest."""
+
+    SCHEMA = 0
+    JSON = 1
+    NONE = 2
+
+
 def samples(count: int) -> Option:
     return Option("samples", {"n": {"n": count}})
 
 
 @cache
-def reply_format(reply_type: type[BaseModel]) -> Option:
+def reply_format(reply_type: type[BaseModel], strictest: Format = Format.SCHEMA) -> Option:
     schema = reply_type.model_json_schema()
     described = {"name": reply_type.__name__, "strict": True, "schema": _strict(schema, schema.get("$defs", {}))}
-    formats = [{"type": "json_schema", "json_schema": described}, {"type": "json_object"}]
-    return Option("format", {f"response_format={each['type']}": {"response_format": each} for each in formats})
+    formats: list[Parameters] = [{"type": "json_schema", "json_schema": described}, {"type": "json_object"}]
+    forms = {f"response_format={each['type']}": {"response_format": each} for each in formats[strictest:]}
+    return Option(f"format from {strictest.name}", forms)
 
 
 def _strict(schema: dict[str, Any], definitions: dict[str, Any], name: str = "") -> dict[str, Any]:
