@@ -47,9 +47,9 @@ def _count_by_state(tracks: list[Track]) -> dict[tuple[int, str], int]:
     own = Trace.objects.filter(track=OuterRef("pk")).values(
         count=Func(template="COUNT(*)", output_field=IntegerField())
     )
-    counts = {state: Subquery(own.filter(state=state)) for state in TraceState.values}
-    rows = Track.objects.filter(pk__in=[track.pk for track in tracks]).values("pk", **counts)
-    return {(row["pk"], state): row[state] for row in rows for state in counts}
+    counts = [Subquery(own.filter(state=state)) for state in TraceState.values]
+    rows = Track.objects.filter(pk__in=[track.pk for track in tracks]).values_list("pk", *counts)
+    return {(pk, state): count for pk, *found in rows for state, count in zip(TraceState.values, found, strict=True)}
 
 
 def usage_today(track: Track) -> Usage:
