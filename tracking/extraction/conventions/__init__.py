@@ -17,17 +17,29 @@ from tracking.extraction.placeholders import is_placeholder
 from tracking.extraction.steps import Kind, Step
 from tracking.otlp.spans import Span
 
+# Each with how the names that it reads begin, since most spans can skip most conventions.
 # GenAI is last: the others borrow its attributes for model and usage, and know better what their own spans are.
-CONVENTIONS = (mlflow, langsmith, haystack, openinference, langfuse, vercel, openllmetry, genai)
+CONVENTIONS = {
+    mlflow: {"mlflow"},
+    langsmith: {"langsmith"},
+    haystack: {"haystack"},
+    openinference: {"openinference", "input", "output", "llm", "retrieval", "reranker", "embedding"},
+    langfuse: {"langfuse"},
+    vercel: {"ai."},
+    openllmetry: {"traceloop", "gen_ai", "llm.request.type", "db."},
+    genai: {"gen_ai", "llm.usage", "pydantic_ai", "all_messages_events", "final_result", "tool_response"},
+}
 
 
 def read_step(span: Span) -> Step:
     """A span may follow several conventions at once. Each field comes from the first that has it."""
-    kind = next(filter(None, (convention.kind_of(span) for convention in CONVENTIONS)), None)
+    names = "\n".join(("", *span.attributes, span.name.lower(), *(event.name for event in span.events)))
+    conventions = [each for each, prefixes in CONVENTIONS.items() if any(f"\n{start}" in names for start in prefixes)]
+    kind = next(filter(None, (convention.kind_of(span) for convention in conventions)), None)
     if kind is None or kind is Kind.OTHER:
         return Step(span)
     stated: dict[str, Any] = {}
-    for convention in CONVENTIONS:
+    for convention in conventions:
         stated = {name: value for name, value in vars(convention.read(span, kind)).items() if value} | stated
     step = _without_placeholders(Step(**stated))
     if kind is Kind.LLM and step.streamed:
