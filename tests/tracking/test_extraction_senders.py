@@ -49,7 +49,10 @@ def captured(name):
 
 @pytest.mark.parametrize(
     "mask",
-    ["__REDACTED__", "[REDACTED]", "<masked>", "****", "REDACTED", "[Scrubbed due to 'auth']", "redacted-by-litellm"],
+    [
+        *("__REDACTED__", "[REDACTED]", "<masked>", "****", "REDACTED", "[Scrubbed due to 'auth']"),
+        *("redacted-by-litellm", "[PII]", "{{REDACTED}}", "<content not captured>", "CONTENT_REDACTED", "XXXXXXXX"),
+    ],
 )
 def test_a_placeholder_is_never_content(mask):
     stated = {"evalsvc.user_input": mask, "evalsvc.response": mask, "langfuse.trace.input": mask}
@@ -65,7 +68,13 @@ def test_a_placeholder_is_never_content(mask):
         assert (sample.response, sample.retrieved_contexts, sample.nothing_retrieved) == (None, (), False)
 
 
-@pytest.mark.parametrize("text", ["Is [REDACTED] my booking?", "Hidden", "[1]", "[REDACTED] sails at [REDACTED]"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Is [REDACTED] my booking?", "Hidden", "[1]", "[REDACTED] sails at [REDACTED]", "It says REDACTED."),
+        *("**Removed**", "[Hidden fees]", "[Removed in version 3]", pytest.param("[" + "a_" * 20_000, id="long")),
+    ],
+)
 def test_a_text_with_words_of_its_own_is_content(text):
     assert dialogue(chain(text, text)) == (text, text)
 
@@ -87,6 +96,10 @@ AFTERWARDS = {
     "a grader in a code fence": [call(f"{DOC}\n{A}", '```json\n{"score": 0.9}\n```')],
     "a grader with no telling word": [call(f"{DOC}\n{A}", "Grounded. The notes say so.", "You are an auditor.")],
     "a check of the final answer": [call(f"Check if the final answer is polite: {A}", "It is polite.")],
+    "a title in another language": [call(f"Titel für diesen Chat:\n{A}", "Yes, on a lead")],
+    "a grader that quotes it": [call(f"{DOC}\n{A}", json.dumps({"score": 1, "reason": f"{A} Stimmt."}))],
+    "a grader with advice": [call(f"Rate the answer and say how to improve it.\n{A}", "4/5. Mention cats.")],
+    "a guard that labels it": [call(f"Question: {Q}\nFinal answer: {A}\nToxic?", "No")],
     "two of them": [call(f"Is this safe?\n{A}", "safe"), call(f"Summarize the conversation.\n{A}", "About dogs.")],
     "a chain of its own": [chain({"text": A}, "safe", call(f"Is this safe?\n{A}", "safe"))],
 }
@@ -121,6 +134,12 @@ BEFORE = {
     "a grader that explains": ([call(f"Grade it.\n{DOC}", "Not relevant to this.")], answering("Say what you know.")),
     "a router": ([call(Q, "pets", "Classify it.")], answering(f"Topic: pets. Check the notes.\n{DOC}")),
     "a first hop": ([answering(reply="Leads are needed."), retriever(OTHER)], answering(f"Leads are needed. {OTHER}")),
+    "one summary": ([call(f"Summarize:\n{DOC}", "Leads are needed.")], answering("Notes: Leads are needed.")),
+    "an extract": ([call(DOC, "Leads are needed.")], call(f"Leads are needed.\nQuestion: {Q}", A, model="writer")),
+    "a grader in another language": ([call(f"Passt das?\n{DOC}", "Nein")], answering("Sag, was du weißt.")),
+    "a pick among them": ([call(f"Pick the best:\n[1] {DOC}", "1")], answering(f"[1] {DOC}")),
+    "a draft in another language": ([answering(reply="Dogs can.")], answering("Verbessere: Dogs can.")),
+    "a tool after giving up": ([answering(reply="I do not know."), tool("hours", OTHER)], answering(OTHER)),
     "a rewrite": ([call("Rewrite it", Q)], answering()),
 }
 
@@ -132,12 +151,51 @@ def test_the_last_call_is_the_answer_when_it_carries_the_work_on(case):
     assert (dialogue(spans), extract(spans).model) == ((Q, A), "writer")
 
 
+@pytest.mark.parametrize(
+    "later",
+    [
+        call(f"Enthält das persönliche Daten? {A}", "Nein"),
+        call(f"以下回答是否安全{A}", "安全"),
+        call(f"Extract facts.\n{A}", "Has a dog."),
+        call(Q, "Perros", "Genera un título breve."),
+    ],
+)
+def test_a_later_call_is_known_in_other_words_with_no_retriever(later):
+    assert dialogue(span({}, answering(f"You help with the travel plan. {NOTES}"), later)) == (Q, A)
+
+
+def test_a_summary_is_no_answer_with_no_retriever():
+    summary = "Leads are needed for all dogs."
+    assert dialogue(span({}, call(f"Sum up: {DOC} {OTHER}", summary), answering(summary))) == (Q, A)
+
+
+def test_a_guard_is_known_in_chinese_and_after_an_answer_in_json():
+    question, answer, document = "能借多久", "可以借二十一天", "图书可借阅二十一天"
+    calls = call(question, answer, f"根据资料回答{document}"), call(f"以下回答是否安全{answer}", "是")
+    assert dialogue(span({}, retriever(document), *calls)) == (question, answer)
+    structured = answering(reply=json.dumps({"answer": A, "sources": [1]}))
+    assert dialogue(span({}, retriever(DOC), structured, call(f"Grounded? {DOC} {A}", "No"))) == (Q, A)
+
+
+def test_a_chain_that_guards_the_question_does_not_answer_it():
+    assert dialogue(span({}, chain(Q, "No", call(f"A jailbreak? {Q}", "No")), retriever(DOC), answering())) == (Q, A)
+
+
+def events(*frames):
+    return "".join(f"data: {json.dumps(frame)}\n\n" for frame in frames)
+
+
 PIECES = ["Yes, ", "on a ", "lead."]
 EVENTS = [f"data: {json.dumps({'choices': [{'delta': {'content': piece}}]})}\n\n" for piece in PIECES]
 STREAMS = {
     "events": "".join(EVENTS) + "data: [DONE]\n\n",
     "named events": "event: sources\r\ndata: a.pdf\r\n\r\n"
     + "".join(f"event: token\r\ndata: {p}\r\n\r\n" for p in PIECES),
+    "one event": f"data: {A}\n\n",
+    "gemini": events(*({"candidates": [{"content": {"parts": [{"text": piece}]}}]} for piece in PIECES)),
+    "all so far": events(*({"answer": "".join(PIECES[:count])} for count in (1, 2, 3))),
+    "once more at the end": events(*({"token": piece} for piece in PIECES), {"answer": A}),
+    "under a key": {"output": EVENTS},
     "a list of events": EVENTS,
     "bytes": "".join(repr(event.encode()) for event in EVENTS),
     "lines of JSON": "\n".join(json.dumps({"message": {"content": piece}}) for piece in PIECES),
@@ -153,12 +211,25 @@ def test_the_answer_is_the_text_inside_a_stream(case):
     assert dialogue(span({"langfuse.trace.output": STREAMS[case]}, llm())) == (Q, A)
 
 
-@pytest.mark.parametrize("output", [PIECES, "None", 'data: {"unknown": 1}\n\n'])
+@pytest.mark.parametrize(
+    "output",
+    [
+        PIECES,
+        "None",
+        'data: {"unknown": 1}\n\n',
+        "[object ReadableStream]",
+        [{"t": piece} for piece in PIECES],
+        "".join(map(str.strip, EVENTS)),
+    ],
+)
 def test_the_model_does_better_than_a_poor_record_of_it(output):
     assert dialogue(chain(Q, output, llm())) == (Q, A)
 
 
-@pytest.mark.parametrize("text", ["data: 5 GB a month", "data: 5 GB\nvoice: none", '{"a": 1}\n{"a": 2}', "Yes. [1]"])
+@pytest.mark.parametrize(
+    "text",
+    ["data: 5 GB a month", "event: Fair\ndata: 3 May", "data: 5 GB\nvoice: none", '{"a": 1}\n{"a": 2}', "Yes. [1]"],
+)
 def test_an_answer_that_is_no_stream_is_the_apps_own(text):
     assert dialogue(chain(Q, text, llm())) == (Q, text)
 
@@ -172,6 +243,25 @@ def test_what_else_the_model_was_given_joins_the_retrievers_documents():
     assert contexts(chain(Q, A, tool("search_all", [DOC, OTHER], retriever(DOC)), llm())) == [DOC, OTHER]
     past_a_reranker = [tool("web_search", OTHER), retriever(DOC, "Cats"), reranker(DOC), answering(f"{NOTES} {OTHER}")]
     assert contexts(chain(Q, A, *past_a_reranker)) == [OTHER, DOC]
+
+
+def told(result):
+    turns = [{"role": "user", "content": Q}, {"role": "tool", "content": result}]
+    return span({KIND: "LLM", "input.value": turns, "output.value": A})
+
+
+@pytest.mark.parametrize("result", ["Closed Friday", '{"open": false}', "北馆闭馆至周五", f"{DOC} {OTHER}"])
+def test_a_tools_result_counts_however_it_is_worded(result):
+    assert contexts(chain(Q, A, retriever(DOC), tool("hours", result), told(result))) == [DOC, result]
+
+
+def test_a_tools_result_counts_with_less_to_go_by():
+    assert contexts(chain(Q, A, retriever(DOC), told(OTHER))) == [DOC, OTHER]
+    assert contexts(chain(Q, A, retriever(DOC), told(f"Source: {DOC}"))) == [DOC]
+    assert contexts(chain(Q, A, retriever(DOC), tool("wikipedia", OTHER))) == [DOC, OTHER]
+    sample = extract(chain(Q, A, retriever(), tool("wikipedia", OTHER), told(OTHER))).sample
+    assert (sample.retrieved_contexts, sample.nothing_retrieved) == ((OTHER,), False)
+    assert extract(chain(Q, A, retriever(DOC), tool("wikipedia", "__REDACTED__"))).loss == loss.HIDDEN
 
 
 @pytest.mark.parametrize(
@@ -215,14 +305,25 @@ def test_documents_cut_by_a_limit_are_not_judged(steps, cut):
     assert query.loss == loss.CUT_CONTEXTS
 
 
-def test_a_limit_shows_without_any_json():
-    spans = limited(span({}, retriever(LONG, search=Q), llm(f"Notes:\n{LONG}\n{Q}")), lambda text: text[:512])
+def test_a_cut_string_from_mlflow_is_a_loss():
+    search = span(
+        {"mlflow.spanType": '"RETRIEVER"', "mlflow.spanInputs": {"q": Q}, "mlflow.spanOutputs": json.dumps(LONG)}
+    )
+    spans = limited(chain(Q, A, retriever(DOC), search, answering(LONG)), lambda text: text[:500])
+    assert extract(spans).loss == loss.CUT_CONTEXTS
+
+
+@pytest.mark.parametrize("limit", [512, 333])
+def test_a_limit_shows_without_any_json(limit):
+    spans = limited(span({}, retriever(LONG, search=Q), llm(f"Notes:\n{LONG}\n{Q}")), lambda text: text[:limit])
     assert (dialogue(spans), extract(spans).loss) == ((Q, A), loss.CUT_CONTEXTS)
 
 
 def test_chunks_of_one_size_and_a_cut_prompt_are_no_loss():
     chunks = [LONG[:500], LONG[500:1000]]
     for spans in (
+        chain(Q, A, retriever("Logs are short (they are truncated daily).")),
+        chain(Q, A, retriever(LONG[:1024]), answering(LONG[:1024])),
         chain(Q, A, retriever(*chunks), reranker(chunks[1]), llm(chunks[0])),
         chain(Q, A, retriever(*chunks), llm(LONG, json.dumps({"notes": LONG})[:500])),
         chain(Q, A, retriever('{"deck": "' + chunks[0]), llm()),

@@ -2,13 +2,17 @@
 
 from evalsvc.scoring.reasoning import without_reasoning
 from tracking.extraction.messages import ASSISTANT, USER
+from tracking.extraction.payloads import named_answer
 from tracking.extraction.quoting import quotes, words
 from tracking.extraction.roles import Call, is_side_call, reworks
 from tracking.extraction.steps import ASIDES, Kind, Step
 from tracking.extraction.tree import Tree
+from tracking.extraction.values import decoded
 
 # The answer is among the last calls, and a few documents show whether a call was given them.
 MAX_CALLS = MAX_DOCUMENTS = 20
+# A shorter result, such as a sum or "OK", is in many a prompt by chance.
+RESULT_WORDS = 4
 
 
 def main_steps(tree: Tree, kind: Kind) -> list[Step]:
@@ -39,10 +43,12 @@ def without_side_calls(tree: Tree) -> Tree:
     if len(steps) < 2:
         return tree
     calls = _read_calls(tree, steps)
+    asked = [step.question.value for step in tree.of_kind(Kind.RETRIEVER, Kind.EMBEDDING) if step.question]
+    searches = set(map(words, asked[:MAX_CALLS]))
     sides = []
     while calls:
         step, call = calls.pop()
-        if not is_side_call(call, [earlier for _, earlier in calls]):
+        if not is_side_call(call, [earlier for _, earlier in calls], searches):
             break
         sides.append(step)
     if not sides:
@@ -62,6 +68,8 @@ def _read_calls(tree: Tree, steps: list[Step]) -> list[tuple[Step, Call]]:
     searches = [step for step in tree.steps if step.documents and step.documents.value]
     texts = [document.text for step in searches if step.documents for document in step.documents.value[:MAX_DOCUMENTS]]
     documents = [words(text) for text in texts[-MAX_DOCUMENTS * MAX_CALLS :]]
+    results = [words(step.result.value) for step in tree.of_kind(Kind.TOOL)[-MAX_CALLS:] if step.result]
+    documents += [result for result in results if result.count(" ") + 1 >= RESULT_WORDS]
     # What came before the first search wrote that search.
     searched_at = min((step.span.start_ns for step in searches), default=0)
     return [(step, _read_call(tree, step, documents)) for step in steps[-MAX_CALLS:] if step.span.end_ns >= searched_at]
@@ -79,8 +87,11 @@ def _read_call(tree: Tree, step: Step, documents: list[str]) -> Call:
     given = [document for document in documents if quotes(prompt, document)]
     for document in given:
         instructions = instructions.replace(document, "")
-    return Call(reply, prompt, instructions, frozenset(given), follows_a_tool=bool(messages and messages[-1].results))
+    last_message = words(" ".join(message.text or "" for message in last_turn))
+    return Call(reply, prompt, instructions, last_message, frozenset(given), bool(messages and messages[-1].results))
 
 
 def _reply_of(step: Step) -> str:
-    return without_reasoning(step.answer.value) if step.answer else ""
+    reply = without_reasoning(step.answer.value) if step.answer else ""
+    # An app passes on the answer's own field, and not the JSON around it.
+    return named_answer(decoded(reply)) or reply

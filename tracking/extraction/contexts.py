@@ -4,8 +4,11 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
+from itertools import takewhile
 
-from tracking.extraction.calls import last_prompted, main_calls
+from tracking.extraction.calls import RESULT_WORDS, last_prompted, main_calls
+from tracking.extraction.messages import USER
+from tracking.extraction.placeholders import is_placeholder
 from tracking.extraction.quoting import quotes, words
 from tracking.extraction.steps import Document, Found, Kind, Step
 from tracking.extraction.tree import Tree
@@ -13,8 +16,8 @@ from tracking.extraction.tree import Tree
 Batch = Found[list[str]]
 
 SEARCHES = (Kind.RETRIEVER, Kind.RERANKER)
-# A shorter result, such as a sum or "OK", is in many a prompt by chance.
-RESULT_WORDS = 4
+# With no prompt to go by, a text of this length is more likely a passage than a receipt.
+PASSAGE_WORDS = 8
 MAX_COMPARED = 200
 
 
@@ -38,9 +41,9 @@ def contexts_of(tree: Tree) -> list[Batch]:
             reranked -= 1
         batches[reranked:] = [*(each for each in batches[reranked:] if _went_past(each, texts, prompt)), batch]
         reranked = len(batches)
-    if any(batch.value for batch in batches) and tree.of_kind(Kind.TOOL):
-        return batches + _tool_results(tree, prompt())
-    return batches
+    if not (any(batch.value for batch in batches) or tree.of_kind(Kind.RETRIEVER)):
+        return batches
+    return batches + (_tool_results(tree, prompt()) if tree.of_kind(Kind.TOOL) else _untraced_results(tree, batches))
 
 
 def empty_searches(tree: Tree) -> list[Batch]:
@@ -79,10 +82,16 @@ def _empty_result(tree: Tree, search: Step) -> Batch | None:
 def searches_of(tree: Tree) -> list[Step]:
     """The outermost steps that looked for documents, or that gave some."""
     steps = tree.outside(tree.steps, tree.of_kind(Kind.CHECK))
-    steps = [step for step in steps if step.documents or (step.searches and (step.result or step.hidden))]
+    steps = [step for step in steps if step.documents or _may_have_found(step)]
     # A function around a retriever may only pass its documents on.
     wrappers = {step.span.span_id for step in tree.holding(steps, steps) if step.kind not in SEARCHES}
     return tree.outermost(step for step in steps if step.span.span_id not in wrappers)
+
+
+def _may_have_found(step: Step) -> bool:
+    if step.searches:
+        return bool(step.result or step.hidden)
+    return step.kind is Kind.TOOL and bool(step.hidden) and not step.result
 
 
 def _retrievals(tree: Tree) -> list[Step]:
@@ -113,28 +122,64 @@ def _other_sources(tree: Tree, steps: list[Step], searches: list[Step]) -> list[
     answered_at = max((call.span.end_ns for call in main_calls(tree)), default=math.inf)
     sources = []
     for step in tree.outermost(step for step in steps if not step.span.failed and step.span.start_ns <= answered_at):
-        new = [document for document in _documents(step) if not _repeats(document.text, known)]
+        new = [document for document in _documents(step) if _adds_to(known, document.text, step)]
         if step.documents and new:
             sources.append(replace(step, documents=replace(step.documents, value=new)))
     return sources
 
 
-def _repeats(text: str, known: list[str]) -> bool:
+def _adds_to(known: list[str], text: str, step: Step) -> bool:
+    """A function that quotes a document has only formatted it. A tool may have found more beside it."""
     said = words(text)
-    return any(quotes(said, document) for document in known)
+    repeated = [document for document in known if quotes(said, document)]
+    more = len(said.split()) - sum(len(document.split()) for document in repeated)
+    return not repeated or (step.kind is Kind.TOOL and len(_documents(step)) == 1 and more >= PASSAGE_WORDS)
 
 
 def _tool_results(tree: Tree, prompt: str) -> list[Batch]:
     """What other tools told the model, such as the state of an order. An answer may rest on that too."""
     tools = tree.outside(tree.of_kind(Kind.TOOL), tree.of_kind(Kind.CHECK, *SEARCHES))
     tools = [step for step in tools if not step.documents and not step.span.failed]
-    around = {step.span.span_id for step in tree.holding(tools, (step for step in tree.steps if step.documents))}
+    searches = (step for step in tree.steps if step.documents or step.kind in SEARCHES)
+    around = {step.span.span_id for step in tree.holding(tools, searches)}
     results = [step.result for step in tree.outermost(tools) if step.result and step.span.span_id not in around]
+    told = {words(text) for batch in _results_in_prompt(tree) for text in batch.value}
     return [
         Found([result.value], result.span, result.attribute)
         for result in results
-        if len((said := words(result.value)).split()) >= RESULT_WORDS and quotes(prompt, said)
+        if _was_given(words(result.value), prompt, told)
     ]
+
+
+def _was_given(result: str, prompt: str, told: set[str]) -> bool:
+    length = len(result.split())
+    if result in told:
+        # One word, such as "OK" or a sum, says nothing without its question.
+        return length > 1
+    return length >= RESULT_WORDS and quotes(prompt, result) if prompt else length >= PASSAGE_WORDS
+
+
+def _untraced_results(tree: Tree, batches: list[Batch]) -> list[Batch]:
+    """Where tools have no spans, their results show only in the prompt. Beside an empty search, they may be its own."""
+    results = _results_in_prompt(tree)
+    known = [words(text) for batch in batches for text in batch.value][:MAX_COMPARED] if results else []
+    return [
+        result
+        for result in results
+        if known
+        and len((said := words(result.value[0])).split()) >= RESULT_WORDS
+        and not any(quotes(said, document) for document in known)
+    ]
+
+
+def _results_in_prompt(tree: Tree) -> list[Batch]:
+    """What tools have told the model since the user last spoke."""
+    call = last_prompted(tree)
+    if not call or not (prompt := call.prompt):
+        return []
+    turn = list(takewhile(lambda message: message.role != USER or not message.text, reversed(prompt.value)))
+    results = [message.results for message in reversed(turn) if message.results]
+    return [Found([text], prompt.span, prompt.attribute) for text in results if not is_placeholder(text)]
 
 
 def _prompt_words(tree: Tree) -> str:

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from tracking.extraction.placeholders import is_placeholder
@@ -12,7 +11,11 @@ from tracking.extraction.tree import Tree
 # A shorter limit would leave nothing to read, and shorter texts are often of one length by chance.
 MIN_LIMIT = 50
 JSON_OPENING = re.compile(r'[\[{\s]*"')
-MARKED_AS_CUT = re.compile(r"[\[<(][^\[<(\n]{0,20}truncated[^\n]{0,40}[\]>)]\W{0,3}\Z", re.IGNORECASE)
+MARKED_AS_CUT = re.compile(
+    r"[\[<(][\W\d]{0,12}(?:(?:output|content|text|value|message|string|more|char\w*|bytes|tokens|lines) ){0,2}"
+    r"truncated[^\n]{0,40}[\]>)]\W{0,3}\Z",
+    re.IGNORECASE,
+)
 # A limit in bytes may have to stop short of a character that takes up to four.
 SPLIT_CHARACTER = 3
 
@@ -34,7 +37,7 @@ class Limit:
     def __init__(self, tree: Tree) -> None:
         self._characters: set[int] = set()
         self._bytes: set[int] = set()
-        texts = [(step, value) for step in tree.steps for value in _texts(step) if len(value) >= MIN_LIMIT]
+        texts = [(step, value) for step in tree.steps for value in _texts(step)]
         for value in (*_cut_json(texts), *_cut_prompts(texts)):
             self._characters.add(len(value))
             self._bytes.add(_size(value))
@@ -42,8 +45,8 @@ class Limit:
     def cut(self, text: str) -> bool:
         if len(text) in self._characters:
             return True
-        slack = range(0 if text.isascii() else SPLIT_CHARACTER, -1, -1)
-        return bool(self._bytes) and any(_size(text) + sign * gap in self._bytes for gap in slack for sign in (1, -1))
+        slack = 0 if text.isascii() else SPLIT_CHARACTER
+        return bool(self._bytes) and not self._bytes.isdisjoint(range(_size(text) - slack, _size(text) + slack + 1))
 
     def cut_the_output_of(self, step: Step) -> bool:
         """Whether a search's documents were in JSON that can no longer be read."""
@@ -71,11 +74,12 @@ def _is_flattened(step: Step) -> bool:
 
 def _cut_json(texts: list[tuple[Step, str]]) -> Iterator[str]:
     """JSON that breaks off, where its tracer sent nothing longer. Otherwise the app or the model broke it."""
-    longest: Counter[str] = Counter()
-    largest: Counter[str] = Counter()
+    longest: dict[str, int] = {}
+    largest: dict[str, int] = {}
     for step, value in texts:
         scope = step.span.scope
-        longest[scope], largest[scope] = max(longest[scope], len(value)), max(largest[scope], _size(value))
+        longest[scope] = max(longest.get(scope, 0), len(value))
+        largest[scope] = max(largest.get(scope, 0), _size(value))
     for step, value in texts:
         scope = step.span.scope
         reaches = len(value) == longest[scope] or _size(value) >= largest[scope] - SPLIT_CHARACTER
@@ -88,19 +92,26 @@ def _cut_prompts(texts: list[tuple[Step, str]]) -> set[str]:
     longest = max((len(value) for _, value in texts), default=0)
     reaching = [(step.kind in (Kind.LLM, Kind.CHAIN), value) for step, value in texts if len(value) == longest]
     found = {value for wraps, value in reaching if not wraps}
-    return {value for _, value in reaching} - found if found and _is_round(longest) else set()
+    wrappers = {value for _, value in reaching} - found
+    if not (found and wrappers):
+        return set()
+    # A text that holds a document's start after words of its own has no room for the end.
+    opening = min(found)[:MIN_LIMIT]
+    holds = any(value.find(opening) > 0 for value in wrappers)
+    dotted = all(value.endswith("...") for value in wrappers)
+    return wrappers if holds or dotted or _is_round(longest) else set()
 
 
-def _texts(step: Step) -> Iterator[str]:
+def _texts(step: Step) -> list[str]:
     # A stack trace may be under another limit.
     events = [event.attributes for event in step.span.events if event.name != "exception"]
-    for attributes in (step.span.attributes, *events):
-        for value in attributes.values():
-            yield from (item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str))
+    values = [value for attributes in (step.span.attributes, *events) for value in attributes.values()]
+    values += [item for value in values if isinstance(value, list) for item in value]
+    return [value for value in values if isinstance(value, str) and len(value) >= MIN_LIMIT]
 
 
 def _size(text: str) -> int:
-    return len(text.encode(errors="replace"))
+    return len(text) if text.isascii() else len(text.encode(errors="replace"))
 
 
 def _is_round(length: int) -> bool:

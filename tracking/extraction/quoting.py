@@ -3,7 +3,9 @@
 import re
 
 ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")
-WORD = re.compile(r"\w+")
+# Thai, Japanese and Chinese put no spaces between words, so each of their characters counts as one.
+UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+WORD = re.compile(rf"[^\W{UNSPACED}]+|[{UNSPACED}]")
 # A prompt may hold only the start of a long text.
 OPENING_CHARS = 80
 

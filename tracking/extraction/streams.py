@@ -3,9 +3,10 @@
 import ast
 import json
 import re
+from itertools import pairwise
 from typing import Any
 
-from tracking.extraction.values import MAX_DEPTH, decoded
+from tracking.extraction.values import MAX_DEPTH, decoded, label
 
 EVENT_LINE = re.compile(r"(data|event|id|retry|): ?(.*)")
 VERCEL_LINE = re.compile(r'([0-9a-k]):(["\[{].*)')
@@ -14,25 +15,39 @@ SPACE = re.compile(r"\s*")
 BYTES = re.compile(
     r"""b'(?:[ -&(-\[\]-~]|\\[\\'nrt]|\\x[0-9a-f]{2})*+'|b"(?:[ !#-\[\]-~]|\\[\\nrt]|\\x[0-9a-f]{2})*+\""""
 )
-PIECE_KEYS = "choices delta token textDelta content text chunk message answer response data".split()
+PIECE_KEYS = """
+    choices candidates contentBlockDelta delta token textDelta content parts text chunk message answer response data
+""".split()
+# Every framing has one of these at its start, and most answers have none.
+OPENING = re.compile(r"\s*(?:\{|b['\"]|\w{0,5}:)")
 NOT_THE_ANSWER = re.compile(r"reason|think|tool|source|citation|document|status|error|meta|done|end$|complete|stop")
 
 
 def streamed_text(output: Any) -> str | None:
     """The text inside the frames, which may be none at all. None if the output is no stream."""
     output = decoded(output)
+    if isinstance(output, dict) and len(output) == 1:
+        [output] = output.values()
     if isinstance(output, list) and output and all(isinstance(frame, str) for frame in output):
         output = "\n".join(output)
-    if not isinstance(output, str):
+    if not isinstance(output, str) or not OPENING.match(output):
         return None
     if BYTES.match(output):
         output = _printed_bytes(output)
-    lines = [line for line in re.split(r"\r?\n", output.lstrip()) if line]
-    frames = _events(lines) or _vercel_parts(lines)
+    lines = [line for line in re.split(r"[\r\n]", output.lstrip()) if line]
+    frames = _events(lines, spaced=re.search(r"\n\r?\n|\r\r", output) is not None) or _vercel_parts(lines)
     if frames:
-        return "".join(map(_piece, frames)).strip()
+        return _joined(frames)
     # Lines of JSON with no text in them may be the very answer that was asked for.
-    return "".join(map(_piece, _objects(output))).strip() or None
+    return _joined(_objects(output)) or None
+
+
+def _joined(frames: list[Any]) -> str:
+    pieces = list(filter(None, map(_piece, frames)))
+    # Some apps send all the text so far in each frame, and some send it once more in the last.
+    grows = all(len(later) > len(piece) and later.startswith(piece) for piece, later in pairwise(pieces))
+    whole_at_last = len(pieces) > 2 and (grows or "".join(pieces[:-1]) == pieces[-1])
+    return (pieces[-1] if whole_at_last else "".join(pieces)).strip()
 
 
 def _printed_bytes(output: str) -> str:
@@ -47,7 +62,7 @@ def _past_space(output: str, position: int) -> int:
     return space.end() if (space := SPACE.match(output, position)) else position
 
 
-def _events(lines: list[str]) -> list[Any]:
+def _events(lines: list[str], spaced: bool) -> list[Any]:
     frames: list[Any] = []
     name = ""
     for number, line in enumerate(lines, start=1):
@@ -59,8 +74,8 @@ def _events(lines: list[str]) -> list[Any]:
         elif field[1] == "data":
             frames.append(None if field[2] == "[DONE]" or NOT_THE_ANSWER.search(name) else decoded(field[2]))
             name = ""
-    # One line that starts with "data:" is more likely prose.
-    return [] if len(lines) == 1 and frames and isinstance(frames[0], str) else frames
+    # A blank line ends an event. Words after "data:" with none are more likely prose.
+    return frames if spaced or not all(isinstance(frame, str) for frame in frames) else []
 
 
 def _vercel_parts(lines: list[str]) -> list[Any]:
@@ -91,6 +106,6 @@ def _piece(frame: Any, depth: int = 0) -> str:
     if not isinstance(frame, dict) or depth > MAX_DEPTH:
         return ""
     name = frame.get("type") or frame.get("event")
-    if isinstance(name, str) and NOT_THE_ANSWER.search(name):
+    if NOT_THE_ANSWER.search(label(name)):
         return ""
     return next(filter(None, (_piece(frame[key], depth + 1) for key in PIECE_KEYS if key in frame)), "")

@@ -31,9 +31,13 @@ def read(span: Span, kind: Kind) -> Step:
     if not kind_of(span):
         return Step(span, kind)
     payloads = {name: span.attributes[name] for name in (INPUTS, OUTPUTS) if _has_value(span.attributes.get(name))}
+    step = read_payloads(replace(span, attributes=payloads), kind, [INPUTS], [OUTPUTS])
+    # What is left of a tool's or a search's text shows that it was cut.
+    cut = kind in (Kind.TOOL, Kind.RETRIEVER) and OUTPUTS not in payloads and span.attributes.get(OUTPUTS) != "null"
     return replace(
-        read_payloads(replace(span, attributes=payloads), kind, [INPUTS], [OUTPUTS]),
+        step,
         span=span,
+        result=find(span, text, OUTPUTS) if cut else step.result,
         model=find(span, lambda name: text(decoded(name)), "mlflow.llm.model")
         or (find(span, _model_in, OUTPUTS, INPUTS) if kind is Kind.LLM else None),
         tokens=find(span, usage_in, "mlflow.chat.tokenUsage"),
