@@ -72,7 +72,13 @@ def test_a_placeholder_is_never_content(mask):
     "text",
     [
         *("Is [REDACTED] my booking?", "Hidden", "[1]", "[REDACTED] sails at [REDACTED]", "It says REDACTED."),
-        *("**Removed**", "[Hidden fees]", "[Removed in version 3]", pytest.param("[" + "a_" * 20_000, id="long")),
+        *(
+            "x" * 20,
+            "**Removed**",
+            "[Hidden fees]",
+            "[Removed in version 3]",
+            pytest.param("[" + "a_" * 20_000, id="long"),
+        ),
     ],
 )
 def test_a_text_with_words_of_its_own_is_content(text):

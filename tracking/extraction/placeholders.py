@@ -24,11 +24,11 @@ ONE = "|".join(
         rf"(?:\*\*|\(){MASKED}(?:\*\*|\))",
         rf"(?:{NOUN}_)?redacted(?:[ _-]by[ _-]\w+|_{NOUN})?",
         r"(?-i:MASKED|HIDDEN)",
-        r"[*#\u2588\u2022]{3,}+|x{5,}+",
+        r"[*#\u2588\u2022]{3,}+",
     )
 )
 # A message in several parts has one for each.
-PLACEHOLDER = re.compile(rf'(?:[\s"]*+(?>{ONE}))++[\s"]*', re.IGNORECASE)
+PLACEHOLDER = re.compile(rf'(?:[\s"]*+(?>{ONE}))++[\s"]*|(?-i:X{{5,16}})', re.IGNORECASE)
 MAX_CHARS = 100_000
 
 
