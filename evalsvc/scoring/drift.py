@@ -27,8 +27,6 @@ HOUR = 3600
 DAY = 24 * HOUR
 SECONDS_A_MONTH = 30 * DAY
 EARLIER_DAYS = 7
-# The test against earlier days has fewer scores to go on, and only confirms, so it needs less of the evidence.
-SECOND_TEST_SHARE = 0.85
 
 # For a number of the newest scores, those of the same hours on each earlier day.
 EarlierDays = Callable[[int], Sequence[Scores]]
@@ -54,7 +52,7 @@ def find_fall(
     usual = _usual(earlier_days(count) if earlier_days else [])
     # A deep fall is a fault even if it comes every day.
     is_a_guide = len(usual) >= MIN_BASELINE and usual.mean() > earlier_mean - 2 * size
-    if is_a_guide and _evidence(usual, recent[-count:], size).max() < needed * SECOND_TEST_SHARE:
+    if is_a_guide and _evidence(usual, recent[-count:], size).max() < needed:
         return None
     return earlier_mean, count
 
