@@ -92,7 +92,7 @@ def test_search_ignores_case_in_every_alphabet(visitor, api, track):
     expected = {"école": [0, 1], "ÉCOLE (": [0], "ΟΔΌΣ": [2], "москва 100%": [3], "é.*": [], "é\\[": [], "ECOLE": [4]}
 
     for text, rows in expected.items():
-        found = re.findall(r'/rows/(\d+)"', visitor.get(f"/jobs/{uid}", {"q": text}).text)
+        found = re.findall(r'/rows/(\d+)[?"]', visitor.get(f"/jobs/{uid}", {"q": text}).text)
         assert sorted(map(int, found)) == rows, text
     assert len(track.queries(q="école")) == 1
 

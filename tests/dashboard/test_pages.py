@@ -35,7 +35,7 @@ def upload(visitor, content, filename="data.jsonl", **fields):
 
 
 def listed_rows(text):
-    return [int(row_id) for row_id in re.findall(r'/rows/(\d+)"', text)]
+    return [int(row_id) for row_id in re.findall(r'/rows/(\d+)[?"]', text)]
 
 
 def test_markup_shows_as_text_wherever_it_comes_from(visitor, api, track):
@@ -115,6 +115,8 @@ def test_rows_come_worst_first_and_can_be_filtered_and_paged(visitor, api):
     assert listed_rows(page(visitor, path, q="SHIPPING")) == [26]
     assert listed_rows(page(visitor, path, null="faithfulness")) == [27]
     assert "No score: an input is empty." in page(visitor, f"{path}/rows/27")
+    assert f'href="{path}/rows/26?q=SHIPPING"' in page(visitor, path, q="SHIPPING")
+    assert f'href="{path}?q=SHIPPING#list"' in page(visitor, f"{path}/rows/26", q="SHIPPING")
 
 
 def test_a_row_sets_each_claim_beside_its_verdict_and_passage(visitor, api):
@@ -131,7 +133,7 @@ def test_a_row_sets_each_claim_beside_its_verdict_and_passage(visitor, api):
 def test_a_refused_upload_lists_its_problems_by_line(visitor, api):
     text = upload(visitor, jsonl([RowFactory(), {"question": "Why?", "response": "So."}]) + b"{oops\n").text
 
-    assert re.search("Line 2:.*rename `question` to `user_input`.*Line 3:.*not valid JSON", text)
+    assert re.search("Line 2:.*rename <code>question</code> to .*Line 3:.*not valid JSON", text)
     assert "must end in .jsonl" in upload(visitor, b"a,b", "data.csv").text
     assert api.get("/oneshot/jobs").json()["jobs"] == []
 
