@@ -1,0 +1,1 @@
+"""Scripts for developing evalsvc. None of them is installed with it."""
