@@ -4,38 +4,57 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
 
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
 from django.utils import timezone
 
+from evalsvc.core import disk, storage
 from evalsvc.core.api.errors import Unavailable
-from evalsvc.core.db import DATABASE_DOWN, writing
+from evalsvc.core.db import DATABASE_DOWN, release_connection, writing
+from evalsvc.core.uploads import giving_way
 from evalsvc.core.work.wakeups import wake
 from oneshot.dataset import Dataset
-from oneshot.models import QUEUE, Job, Row, Slice
+from oneshot.models import QUEUE, Job, JobStatus, Row, Slice
 from oneshot.slicing import slice_rows
 
 BATCH_CHARACTERS = 256 * 1024
 BATCH_ROWS = 100
 # Until its last row is in, a job is hidden as one to be deleted this much later. So a crash leaves nothing for good.
 TIME_TO_SAVE = timedelta(minutes=30)
+NOT_WHOLE = "The upload is still being saved, or broke off."
 
 
-def save_job(job: Job, dataset: Dataset) -> None:
+def save_job(job: Job, dataset: Dataset, file: "UploadedFile[bytes]") -> None:
     """Nobody sees the job, and no worker takes it, before it is whole."""
-    slices = [
-        Slice(job=job, position=position, row_ids=row_ids, due_at=timezone.now())
-        for position, row_ids in enumerate(slice_rows([row.sample for row in dataset.rows]))
-    ]
-    job.deleted_at = timezone.now() + TIME_TO_SAVE
-    with writing():
-        job.save()
+    _begin(job, file)
+    size = file.size or 0
     try:
-        for rows in _batches(job, dataset):
-            with writing():
-                Row.objects.bulk_create(rows)
-        _publish(job, slices)
+        with giving_way(size):
+            # Asked again, since uploads that came together all saw the same room.
+            disk.require_room(2 * size)
+            for rows in _batches(job, dataset):
+                with writing():
+                    Row.objects.bulk_create(rows)
+            _publish(job, dataset)
     except Exception:
         with suppress(*DATABASE_DOWN), writing():
             Job.objects.filter(pk=job.pk).update(deleted_at=timezone.now())
+        default_storage.delete(job.dataset_path)
+        raise
+
+
+def _begin(job: Job, file: "UploadedFile[bytes]") -> None:
+    """The record comes before the file, since only the record leads the sweeper to it."""
+    # As a failed job it counts towards no quota and no backlog.
+    job.status, job.error, job.deleted_at = JobStatus.FAILED, NOT_WHOLE, timezone.now() + TIME_TO_SAVE
+    with writing():
+        job.save()
+    release_connection()  # Storing, and waiting for other uploads, can take a while.
+    try:
+        storage.store(job.dataset_path, file)
+    except Exception:
+        with suppress(*DATABASE_DOWN), writing():
+            job.delete()
         raise
 
 
@@ -53,10 +72,15 @@ def _batches(job: Job, dataset: Dataset) -> Iterator[list[Row]]:
         yield rows
 
 
-def _publish(job: Job, slices: list[Slice]) -> None:
+def _publish(job: Job, dataset: Dataset) -> None:
+    slices = [
+        Slice(job=job, position=position, row_ids=row_ids, due_at=timezone.now())
+        for position, row_ids in enumerate(slice_rows([row.sample for row in dataset.rows]))
+    ]
     with writing():
-        if not Job.objects.filter(pk=job.pk, deleted_at__gt=timezone.now()).update(deleted_at=None):
+        in_time = Job.objects.filter(pk=job.pk, deleted_at__gt=timezone.now())
+        if not in_time.update(status=JobStatus.PENDING, error="", deleted_at=None):
             raise Unavailable("The job took too long to save; upload the file again.")
         Slice.objects.bulk_create(slices)
         wake(QUEUE)
-    job.deleted_at = None
+    job.status, job.error, job.deleted_at = JobStatus.PENDING, "", None

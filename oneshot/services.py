@@ -7,12 +7,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
-from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evalsvc.core import disk, storage
+from evalsvc.core import disk
 from evalsvc.core.api.errors import TooMany, Unavailable
 from evalsvc.core.db import lock, release_connection, writing
 from evalsvc.core.models import User
@@ -79,13 +78,7 @@ def create_job(
         rows_total=len(dataset.rows),
         worker_group=this_worker.group if this_worker.private else "",
     )
-    storage.store(job.dataset_path, file)
-    try:
-        with giving_way(file.size or 0):
-            save_job(job, dataset)
-    except Exception:
-        default_storage.delete(job.dataset_path)
-        raise
+    save_job(job, dataset, file)
     logger.info("Job created. job=%s rows=%s", job.uid, job.rows_total)
     return job
 

@@ -8,10 +8,11 @@ import pytest
 from django.db import OperationalError, connection
 from django.utils import timezone
 
-from evalsvc.core import uploads
+from evalsvc.core import storage, uploads
 from oneshot import saving
 from oneshot.deletion import purge_deleted_jobs
 from oneshot.models import Job, Row
+from oneshot.work import measure
 from tests.support.api import work
 from tests.support.factories import RowFactory
 
@@ -63,6 +64,45 @@ def test_a_save_that_fails_midway_leaves_nothing(api, rows, tmp_path):
     purge_deleted_jobs()
 
     assert (Job.objects.count(), Row.objects.count(), list(tmp_path.rglob("*.jsonl"))) == (0, 0, [])
+
+
+def test_what_a_crash_leaves_is_no_backlog_and_takes_no_place_in_the_quota(api, rows, settings):
+    settings.MAX_UNFINISHED_JOBS = 1
+    with before_later_batches(sys.exit), pytest.raises(SystemExit):
+        api.upload(rows)
+
+    assert measure() == (0, None)
+    uid = api.submit(rows)
+    assert (api.job(uid)["status"], Job.objects.get(uid=uid).error) == ("pending", "")
+
+
+def test_a_file_that_a_crash_leaves_without_rows_is_removed_too(api, rows, tmp_path, monkeypatch):
+    store = storage.store
+    monkeypatch.setattr(storage, "store", lambda *args: sys.exit(store(*args)))
+    with pytest.raises(SystemExit):
+        api.upload(rows)
+    assert len(list(tmp_path.rglob("*.jsonl"))) == 1
+
+    later = timezone.now() + saving.TIME_TO_SAVE
+    monkeypatch.setattr(timezone, "now", lambda: later)
+    purge_deleted_jobs()
+
+    assert (Job.objects.count(), list(tmp_path.rglob("*.jsonl"))) == (0, [])
+
+
+def test_a_file_that_cannot_be_stored_leaves_no_job_to_purge(api, rows, tmp_path):
+    (tmp_path / "files").write_text("not a folder")
+
+    assert (api.upload(rows).status_code, Job.objects.count()) == (503, 0)
+
+
+def test_room_that_other_uploads_took_meanwhile_is_not_counted_on(api, rows, tmp_path, monkeypatch):
+    monkeypatch.setattr("evalsvc.core.disk._has_room", lambda size: not any(tmp_path.rglob("*.jsonl")))
+
+    reply = api.upload(rows)
+
+    assert (reply.status_code, "disk" in reply.json()["detail"]) == (503, True)
+    assert (Row.objects.count(), list(tmp_path.rglob("*.jsonl"))) == (0, [])
 
 
 def test_what_a_crash_leaves_is_removed_once_its_time_is_up(api, rows, tmp_path, monkeypatch):
