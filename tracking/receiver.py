@@ -26,7 +26,7 @@ from evalsvc.core.db import release_connection, stored_form
 from tracking.ingest import ingest
 from tracking.models import Track
 from tracking.otlp import wire
-from tracking.otlp.chunks import split
+from tracking.otlp.chunks import Export, split
 from tracking.otlp.errors import RequestError
 
 logger = logging.getLogger(__name__)
@@ -125,7 +125,6 @@ def _receive(track: Track, request: Request) -> Counter[str]:
     size, form = body_size(request), (request.content_type, request.headers.get("Content-Encoding", ""))
     if size > wire.MAX_BODY_BYTES:
         raise RequestError(413, wire.BODY_TOO_LARGE)
-    disk.require_room(2 * size)  # The database's log holds it too.
     body = None
     if size <= wire.LIGHT_BODY_BYTES:
         # Read as a stream, because `request.body` stops at Django's limit for forms.
@@ -134,9 +133,15 @@ def _receive(track: Track, request: Request) -> Counter[str]:
             export = split(light)
             # Each trace gets a copy of its resource, so a light body can still be heavy to store.
             with _heavy_turn() if export.size > wire.LIGHT_BODY_BYTES else nullcontext():
-                return ingest(track, export)
+                return _store(track, export)
     with _heavy_turn():
-        return ingest(track, split(wire.decode(body or request.read(), *form)))
+        return _store(track, split(wire.decode(body or request.read(), *form)))
+
+
+def _store(track: Track, export: Export) -> Counter[str]:
+    # Not the body's size, which may be a thousandth of this. The database's log holds the spans too.
+    disk.require_room(2 * export.size)
+    return ingest(track, export)
 
 
 @contextmanager

@@ -57,7 +57,8 @@ def _has_room(size: int) -> bool:
     if connection.vendor != "sqlite":
         return True
     free, reserve = _free_and_reserve()
-    if free >= reserve + size:
+    # Some FUSE file systems give their size and their free space as 0.
+    if not reserve or free >= reserve + size:
         return True
     # A file from 0.1.0 cannot shrink on a disk this full, but what was deleted from it is used again.
     with suppress(DatabaseError):

@@ -1,5 +1,6 @@
 """A real server on a disk that fills up, and on one from which everything is deleted."""
 
+import gzip
 import random
 import shutil
 import sqlite3
@@ -120,6 +121,25 @@ def test_a_write_that_fails_for_want_of_room_names_the_disk(track, client, monke
 
     for reply in (track.post(export(rag_trace())), track.api.delete(track.path), client.get("/jobs")):
         assert (reply.status_code, b"A disk that holds" in reply.content) == (503, True)
+
+
+def test_a_compressed_batch_needs_room_for_what_it_inflates_to(track, monkeypatch):
+    monkeypatch.setattr("evalsvc.core.disk._has_room", lambda size: size < MIB)
+
+    def send(size):
+        return track.post(gzip.compress(export(rag_trace({"notes": "x" * size}))), headers={"Content-Encoding": "gzip"})
+
+    assert names_the_disk(send(MIB))
+    assert names_the_disk(send(5 * MIB))
+    assert send(MIB // 4).status_code == 200
+    assert track.counts() == {"waiting": 1}
+
+
+def test_a_file_system_that_gives_no_size_is_not_taken_for_full(track, monkeypatch):
+    unknown = shutil.disk_usage(".")._replace(total=0, used=0, free=0)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: unknown)
+
+    assert track.api.upload([RowFactory()]).status_code == track.post(export(rag_trace())).status_code == 200
 
 
 def test_jobs_wait_for_the_disk_and_say_so(api, monkeypatch):
