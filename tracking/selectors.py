@@ -55,10 +55,14 @@ class Filters:
     above: float | None = None
     meta: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def states(self) -> tuple[str, ...]:
+        return QUERY_STATES if self.state == ANY_QUERY else (self.state,)
+
 
 def filtered_traces(track: Track, filters: Filters) -> QuerySet[Trace]:
     lookups = {
-        "state__in": QUERY_STATES if filters.state == ANY_QUERY else [filters.state],
+        "state__in": filters.states,
         "started_at__gte": filters.since,
         "started_at__lt": filters.until,
         "status": filters.status,

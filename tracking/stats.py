@@ -44,7 +44,7 @@ def sampled_buckets(track: Track, filters: Filters, bucket: str) -> tuple[list[d
     if len(pks) > MOST_SAMPLED:
         share *= MOST_SAMPLED / len(pks)
         pks = random.Random(0).sample(pks, MOST_SAMPLED)  # Seeded, so that a reload shows the same.
-    found = _report(_read_hours(Trace.objects.filter(pk__in=pks), bucket=bucket), bucket)
+    found = _report(_read_hours(Trace.objects.filter(pk__in=pks, state__in=filters.states), bucket=bucket), bucket)
     return found, Sample(len(pks), 1 / share) if share < 1 else None
 
 
@@ -114,7 +114,8 @@ def _read_matching(
 ) -> Iterator[tuple[datetime, Totals]]:
     traces = Trace.objects.filter(pk__in=matching_ids(track, filters))
     for batch in in_batches(traces, QUERIES_AT_ONCE):
-        yield from _read_hours(batch, apart)
+        # A trace may have changed its state since its id was read.
+        yield from _read_hours(batch.filter(state__in=filters.states), apart)
 
 
 def _read_hours(

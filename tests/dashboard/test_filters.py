@@ -102,6 +102,22 @@ def test_the_index_follows_a_query_that_changes_and_goes_with_it(track):
     assert not Facet.objects.exists()
 
 
+def test_a_query_that_waits_again_while_stats_are_read_is_not_counted_as_scored(track, monkeypatch):
+    scored = sum(trace.state == "scored" for trace in stored_before_the_index(track, 30))
+    in_batches = stats.in_batches
+
+    def retried_meanwhile(*args):
+        for batch in in_batches(*args):
+            assert Trace.objects.filter(state="sampled_out").update(state="waiting")
+            yield batch
+
+    monkeypatch.setattr(stats, "in_batches", retried_meanwhile)
+
+    buckets = track.api.get(f"{track.path}/stats", diagnosis="ok").json()["buckets"]
+
+    assert sum(bucket["count"] for bucket in buckets) == scored
+
+
 def follow(visitor, text, pattern):
     address = re.search(f'hx-get="([^"]*/{pattern}\\?[^"]*)"', text)[1]
     return visitor.get(html.unescape(address), headers=POLL).text
