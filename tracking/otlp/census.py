@@ -43,7 +43,7 @@ def _shape(message: Descriptor, known: dict[str, Shape]) -> Shape:
 
 
 _shapes: dict[str, Shape] = {}
-EXPORT = _shape(ExportTraceServiceRequest.DESCRIPTOR, _shapes)  # type: ignore[arg-type]
+EXPORT = _shape(ExportTraceServiceRequest.DESCRIPTOR, _shapes)
 # The first byte of a tag has its top bit set if the tag is written at needless length.
 MESSAGE_MARKS = bytes({tag & 0x7F | top for shape in _shapes.values() for tag in shape.inner for top in (0, 0x80)})
 

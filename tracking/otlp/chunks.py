@@ -120,8 +120,7 @@ def _without_vectors(span: Span) -> bytes:
     data = span.SerializeToString()
     if len(data) < VECTOR_BYTES or not any(mark in data for mark in VECTOR_MARKS):
         return data
-    for holder in chain([span], span.events):
-        attributes = holder.attributes
+    for attributes in chain([span.attributes], (event.attributes for event in span.events)):
         for index in reversed([index for index, attribute in enumerate(attributes) if _is_vector(attribute)]):
             del attributes[index]
     return span.SerializeToString()
