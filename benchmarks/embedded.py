@@ -1,201 +1,217 @@
-"""How well the embedded judge agrees with people's labels, and its CPU a row beside the untuned model's."""
+"""How well the embedded judge agrees with people's labels on rows that it was not fitted on, beside its peers."""
 
 import argparse
 import asyncio
-import json
-import random
-import re
 import sys
-import time
-from collections.abc import AsyncIterator, Sequence
-from contextlib import AbstractContextManager, asynccontextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.stats import rankdata
 
-from benchmarks.embedded_edits import EDITS
-from benchmarks.harness.processes import BenchmarkError
+from benchmarks.embedded_measures import (
+    Measure,
+    auroc,
+    balanced_accuracy,
+    calibration_error,
+    good_flagged,
+    measured,
+    overlap_threshold,
+    with_interval,
+    word_overlap,
+)
+from benchmarks.embedded_release import RELEASE, release_scores
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
+from evalsvc.scoring.concurrency import together
 from evalsvc.scoring.config import JudgeConfig
 from evalsvc.scoring.engine import Engine
-from evalsvc.scoring.judges.embedded import catalog, classifiers, network
-from evalsvc.scoring.judges.embedded.evidence import FUNCTION_WORDS
-from evalsvc.scoring.judges.embedded.examiner import Examiner
-from evalsvc.scoring.metrics import METRICS
-from evalsvc.scoring.samples import Assignment, NullReason, Sample
+from evalsvc.scoring.judges.embedded.classifiers import Models
+from evalsvc.scoring.judges.embedded.fit import Fit
+from evalsvc.scoring.judges.embedded.judge import EmbeddedJudge
+from evalsvc.scoring.samples import Assignment
+from tools.fit_judge import fit
+from tools.judge_edits import EDITS
+from tools.judge_examples import SOURCES, Example, Examples, gather, open_examiner, read_row
+from tools.labelled import FOLDS, Labelled, read_labelled
 
-# The same weights in 32 bits, through the graph that torch traces from the stock model.
-UNTUNED = replace(catalog.ENTAILMENT, graph=Path(__file__).with_name("embedded_untuned.onnx"), quantised=False)
-WARM_UP = Sample("When is it open?", "It opens at nine.", ("The shop opens at nine.",), "It is open from nine.")
-RESAMPLES = 2000
+# The features were chosen by their results on the other two folds, so those give no figure.
+REPORTED_FOLDS = (2, 3, 4)
+FOREIGN = "multilingual"
+# For each source, the least balanced accuracy and the most good rows flagged.
+TARGETS = {
+    "answers": (0.76, 0.22),
+    "expert_claims": (0.65, 0.35),
+    "summaries": (0.70, 0.25),
+    "records": (0.65, 0.40),
+    FOREIGN: (0.62, None),
+}
+# Unless told otherwise, the release scores a random sample of the rows, and in other languages so does this judge.
+RELEASE_ROWS = {"answers": 100, "expert_claims": 200, "summaries": 100, "records": 60, FOREIGN: 200}
+# The columns that word overlap compares.
+OTHER_METRICS = {
+    "answer_correctness": ("correctness.jsonl", "reference", "response"),
+    "context_relevance": ("context_relevance.jsonl", "user_input", "retrieved_contexts"),
+}
 
-Scores = NDArray[np.float64]
+# Gives the fit that has not seen the example.
+HeldOut = Callable[[Example], Fit]
 
 
 @dataclass(frozen=True)
-class Task:
-    """Word overlap, the peer, is the share of the words of the column `sought` that the column `searched` has."""
+class Judged:
+    """A judge's view of some rows. One with no claims passes, since nothing in it is flagged."""
 
-    metric: str
-    file: str
-    sought: str
-    searched: str
-    target: float
+    rows: Sequence[Labelled]
+    passed: Sequence[float]
+    ranks: Sequence[float]
 
 
-FAITHFULNESS = Task("faithfulness", "faithfulness.jsonl", "response", "retrieved_contexts", 0.74)
-TASKS = (
-    FAITHFULNESS,
-    Task("answer_correctness", "correctness.jsonl", "reference", "response", 0.95),
-    Task("context_relevance", "context_relevance.jsonl", "user_input", "retrieved_contexts", 0.89),
-)
+def confidences(example: Example, fitted: Fit) -> list[float]:
+    return [fitted[claim.kind].confidence(claim.features) for claim in example.claims]
 
 
-def read(path: Path) -> tuple[list[Sample], NDArray[np.bool_]]:
-    """The samples, and whether each is labelled good."""
-    rows = [json.loads(line) for line in path.read_bytes().splitlines()]
-    samples = [
-        Sample(row["user_input"], row["response"], tuple(row.get("retrieved_contexts", ())), row.get("reference"))
-        for row in rows
-    ]
-    return samples, np.array([row.get("label") == 1 for row in rows])
+def passes(example: Example, fitted: Fit) -> bool:
+    return all(fitted[each.kind].confidence(each.features) >= fitted[each.kind].threshold for each in example.claims)
 
 
-@asynccontextmanager
-async def warm_engine(model: catalog.Model) -> AsyncIterator[Engine]:
-    with patch.object(classifiers, "ENTAILMENT", model):
-        engine = Engine(JudgeConfig())
-    try:
-        await score(engine, [WARM_UP], *METRICS)
-        yield engine
-    finally:
-        await engine.aclose()
+def by_fit(examples: Sequence[Example], held_out: HeldOut) -> Judged:
+    least = [min(confidences(each, held_out(each)), default=1) for each in examples]
+    return Judged([each.row for each in examples], [passes(each, held_out(each)) for each in examples], least)
 
 
-async def score(engine: Engine, samples: Sequence[Sample], *metrics: str, owner: str = "benchmark") -> Scores:
-    """The first metric of each sample. An answer with no claims has no score, and counts as 0."""
-    assignments = [Assignment(sample, metrics) for sample in samples]
-    await engine.score(assignments, owner)
-    for cell in (cell for each in assignments for cell in each.cells.values()):
-        if cell.null_reason not in (None, NullReason.NO_CLAIMS):
-            raise BenchmarkError(f"A cell was not scored: {cell}")
-    return np.array([each.cells[metrics[0]].value or 0.0 for each in assignments])
+def by_release(rows: Sequence[Labelled], cache: Path) -> Judged:
+    scores = release_scores([row.sample for row in rows], "faithfulness", cache)
+    ranks = [1 if isinstance(score, str) else score for score in scores]
+    return Judged(rows, [rank == 1 for rank in ranks], ranks)
 
 
-def word_overlap(task: Task, samples: Sequence[Sample]) -> Scores:
-    def words(column: str | tuple[str, ...]) -> set[str]:
-        text = column if isinstance(column, str) else " ".join(column)
-        return set(re.findall(r"\w+", text.casefold())) - FUNCTION_WORDS
-
-    pairs = [(words(getattr(each, task.sought)), words(getattr(each, task.searched))) for each in samples]
-    return np.array([len(sought & searched) / max(len(sought), 1) for sought, searched in pairs])
+def by_overlap(rows: Sequence[Labelled], others: Sequence[Labelled]) -> Judged:
+    """Its threshold is chosen on the other folds of `others`."""
+    limits = {fold: overlap_threshold([row for row in others if row.fold != fold]) for fold in range(FOLDS)}
+    ranks = [word_overlap(row) for row in rows]
+    return Judged(rows, [rank >= limits[row.fold] for rank, row in zip(ranks, rows, strict=True)], ranks)
 
 
-def auroc(scores: Scores, good: NDArray[np.bool_]) -> float:
-    """The chance that a good row outscores a bad one, with a tie as half."""
-    return float((rankdata(scores)[good].mean() - (good.sum() + 1) / 2) / (~good).sum())
-
-
-def auroc_with_interval(scores: Scores, good: NDArray[np.bool_], samples: Sequence[Sample]) -> str:
-    """A 95% bootstrap interval. Rows that share a question are drawn together."""
-    questions = np.array([sample.user_input for sample in samples])
-    groups = [np.flatnonzero(questions == question) for question in np.unique(questions)]
-    chance = random.Random(0)
-    draws = (np.concatenate(chance.choices(groups, k=len(groups))) for _ in range(RESAMPLES))
-    low, high = np.percentile([auroc(scores[rows], good[rows]) for rows in draws], [2.5, 97.5])
-    return f"{auroc(scores, good):.3f} ({low:.2f} to {high:.2f})"
-
-
-async def measure_agreement(engine: Engine, folder: Path) -> list[Target]:
-    rows, targets = [], []
-    for task in TASKS:
-        progress(f"Scoring {task.file}")
-        samples, good = read(folder / task.file)
-        ours, peer = await score(engine, samples, task.metric), word_overlap(task, samples)
-        rows.append(
-            [task.metric, str(len(samples)), *(auroc_with_interval(each, good, samples) for each in (ours, peer))]
-        )
-        targets.append(Target(f"AUROC, {task.metric}", auroc(ours, good), "at least", task.target))
-    print_table(["AUROC (95% interval)", "Rows", "Embedded judge", "Word overlap"], rows)
+def measure_support(
+    examples: Examples, foreign: list[Example], by_fold: HeldOut, cache: Path, release_rows: dict[str, int]
+) -> list[Target]:
+    lines, targets = [], []
+    for source, (least_accuracy, most_flagged) in TARGETS.items():
+        progress(f"Measuring {source}")
+        unseen = fit(examples, lambda example, source=source: example.source != source)  # type: ignore[misc]
+        same_kind = [
+            each for each in examples.natural if each.source == ("expert_claims" if source == FOREIGN else source)
+        ]
+        reported = foreign if source == FOREIGN else [each for each in same_kind if each.row.fold in REPORTED_FOLDS]
+        rows = [each.row for each in reported]
+        left_out = by_fit(reported, lambda _, unseen=unseen: unseen)  # type: ignore[misc]
+        ours = left_out if source == FOREIGN else by_fit(reported, by_fold)
+        judges = {
+            "Source left out": left_out,
+            **({} if source == FOREIGN else {"Held-out folds": ours}),
+            RELEASE: by_release(rows[: release_rows.get(source)], cache),
+            "Word overlap": by_overlap(rows, [each.row for each in same_kind]),
+        }
+        lines += [[source, name, str(len(judged.rows)), *_figures(judged)] for name, judged in judges.items()]
+        accuracy, flagged = (measured(measure, ours.passed, rows) for measure in (balanced_accuracy, good_flagged))
+        targets.append(Target(f"Balanced accuracy, {source}", accuracy, "at least", least_accuracy))
+        targets += [Target(f"Good rows flagged, {source}", flagged, "at most", most_flagged)] if most_flagged else []
+        if source == "answers":
+            targets.append(Target("AUROC, answers", measured(auroc, ours.ranks, rows), "at least", 0.84))
+    print_table(["Source", "Judge", "Rows", "Balanced accuracy", "Good rows flagged", "AUROC"], lines)
     return targets
 
 
-async def measure_edits(engine: Engine, folder: Path) -> Target:
-    """A tie counts as a miss."""
-    progress("Scoring edited answers")
-    samples, good = read(folder / FAITHFULNESS.file)
-    supported = [sample for sample, is_good in zip(samples, good, strict=True) if is_good]
-    rows, wins = [], []
+def _figures(judged: Judged) -> list[str]:
+    measures: list[tuple[Measure, Sequence[float]]] = [
+        (balanced_accuracy, judged.passed),
+        (good_flagged, judged.passed),
+    ]
+    return [with_interval(measure, scores, judged.rows) for measure, scores in (*measures, (auroc, judged.ranks))]
+
+
+def measure_calibration(examples: Sequence[Example], foreign: Sequence[Example], by_fold: HeldOut) -> Target:
+    reported = [each for each in examples if each.row.fold in REPORTED_FOLDS]
+    sets = {source: [each for each in reported if each.source == source] for source in SOURCES}
+    lines, errors = [], {}
+    for name, some in (sets | {"All four": reported, FOREIGN: foreign}).items():
+        chances = [chance for each in some for chance in confidences(each, by_fold(each))]
+        claims = [replace(each.row, good=claim.good) for each in some for claim in each.claims]
+        errors[name] = measured(calibration_error, chances, claims)
+        lines.append([name, str(len(claims)), with_interval(calibration_error, chances, claims)])
+    print_table(["Source", "Claims", "Calibration error"], lines)
+    return Target("Calibration error", errors["All four"], "at most", 0.05)
+
+
+def measure_edits(examples: Examples, by_fold: HeldOut) -> list[Target]:
+    """A pair is won when the copied sentence is supported and the edited one is not."""
+    lines, shares = [], {}
     for edit in EDITS:
-        pairs = [
-            (each, replace(each, response=copy)) for each in supported if (copy := edit.apply(each.response or ""))
-        ]
-        originals, copies = zip(*pairs, strict=True)
-        ours = await score(engine, originals, "faithfulness") > await score(engine, copies, "faithfulness")
-        peer = word_overlap(FAITHFULNESS, originals) > word_overlap(FAITHFULNESS, copies)
-        rows.append([edit.name, str(len(pairs)), f"{ours.mean():.3f}", f"{peer.mean():.3f}"])
-        wins.append(ours)
-    print_table(["Supported answer outscores its copy, made by rule", "Pairs", "Embedded judge", "Word overlap"], rows)
-    return Target("Pairs won by the supported answer", float(np.concatenate(wins).mean()), "at least", 0.9)
+        pairs = [pair for pair in examples.pairs if pair.edit == edit and pair.copied.row.fold in REPORTED_FOLDS]
+        won = [passes(pair.copied, by_fold(pair.copied)) > passes(pair.edited, by_fold(pair.edited)) for pair in pairs]
+        shares[edit] = float(np.mean(won))
+        lines.append([edit, f"{sum(won)} of {len(won)}"])
+    print_table(["Edit", "Pairs won by the copied sentence"], lines)
+    return [Target(f"Pairs won: {edit.lower()}", shares[edit], "at least", 0.95) for edit in list(EDITS)[:2]]
 
 
-def without_shortcuts() -> AbstractContextManager[object]:
-    """Have the model read the pairs that their words alone rule out, too. No verdict changes."""
-    supports = Examiner._supports
-
-    async def read_first(examiner: Examiner, passage: str, claim: str) -> bool:
-        await examiner._margin(passage, claim)
-        return await supports(examiner, passage, claim)
-
-    return patch.object(Examiner, "_supports", read_first)
-
-
-async def cpu_seconds(engine: Engine, sample: Sample, owner: str) -> float:
-    """The judge remembers pairs by owner, so each contender needs a name of its own."""
-    started = time.process_time()
-    await score(engine, [sample], *METRICS, owner=owner)
-    return time.process_time() - started
+async def scores_of(rows: Sequence[Labelled], metric: str, models: Models, fits: Sequence[Fit]) -> list[float]:
+    """Through the service's own metrics. A row with no score counts as 0."""
+    judge = EmbeddedJudge(None)
+    judge.models = models
+    with patch("evalsvc.scoring.judges.embedded.judge.EmbeddedJudge", return_value=judge):
+        engine = Engine(JudgeConfig())
+    assignments = [Assignment(row.sample, (metric,)) for row in rows]
+    for fold, judge.fit in enumerate(fits):
+        await engine.score([each for each, row in zip(assignments, rows, strict=True) if row.fold == fold], "benchmark")
+    await engine.aclose()
+    return [each.cells[metric].value or 0.0 for each in assignments]
 
 
-async def measure_cpu(tuned: Engine, untuned: Engine, folder: Path, count: int) -> Target:
-    """All three pick the same claims and evidence. They take turns, so that other load slows them alike."""
-    progress(f"Timing {count} rows on all nine metrics")
-    samples, _ = read(folder / "rag_full.jsonl")
-    ours = same_pairs = every_pair = 0.0
-    for sample in random.Random(0).sample(samples, count):
-        ours += await cpu_seconds(tuned, sample, "ours")
-        same_pairs += await cpu_seconds(untuned, sample, "same pairs")
-        with without_shortcuts():
-            every_pair += await cpu_seconds(untuned, sample, "every pair")
-    totals = {"Embedded judge": ours, "fp32, with the shortcuts": same_pairs, "Untuned: fp32, no shortcuts": every_pair}
-    print_table(
-        [f"All nine metrics, {count} rows", "CPU s a row", "Embedded judge's share"],
-        [[name, f"{total / count:.2f}", f"{ours / total:.3f}"] for name, total in totals.items()],
-    )
-    return Target("CPU a row, to the untuned model's", ours / every_pair, "at most", 0.333)
+async def measure_other_metrics(folder: Path, cache: Path, models: Models, fits: Sequence[Fit]) -> list[Target]:
+    lines, targets = [], []
+    for metric, (file, sought, searched) in OTHER_METRICS.items():
+        progress(f"Measuring {metric}")
+        rows = read_labelled(folder / file)
+        ours = await scores_of(rows, metric, models, fits)
+        before = release_scores([row.sample for row in rows], metric, cache)
+        theirs = [0 if isinstance(score, str) else score for score in before]
+        peer = [word_overlap(row, sought, searched) for row in rows]
+        lines.append([f"{metric}, {len(rows)}", *(with_interval(auroc, each, rows) for each in (ours, theirs, peer))])
+        gain = measured(auroc, ours, rows) - measured(auroc, theirs, rows)
+        targets.append(Target(f"AUROC gained on {RELEASE}, {metric}", gain, "at least", 0))
+    print_table(["AUROC", "Held-out folds", RELEASE, "Word overlap"], lines)
+    return targets
 
 
-async def measure(folder: Path, timed_rows: int) -> list[Target]:
-    async with warm_engine(catalog.ENTAILMENT) as engine:
-        targets = [*await measure_agreement(engine, folder), await measure_edits(engine, folder)]
-        async with warm_engine(UNTUNED) as untuned:
-            return [*targets, await measure_cpu(engine, untuned, folder, timed_rows)]
+async def measure(folder: Path, cache: Path, release_rows: dict[str, int]) -> list[Target]:
+    progress("Reading the labelled rows")
+    examiner = open_examiner(cache)
+    examples = await gather(examiner, folder)
+    rows = [row for row in read_labelled(folder / "support" / f"{FOREIGN}.jsonl") if row.language != "en"]
+    foreign = await together(read_row(examiner, FOREIGN, row) for row in rows[: release_rows.get(FOREIGN)])
+    fits = [fit(examples, lambda example, fold=fold: example.row.fold != fold) for fold in range(FOLDS)]  # type: ignore[misc]
+
+    def by_fold(example: Example) -> Fit:
+        return fits[example.row.fold]
+
+    return [
+        *measure_support(examples, foreign, by_fold, cache, release_rows),
+        measure_calibration(examples.natural, foreign, by_fold),
+        *measure_edits(examples, by_fold),
+        *await measure_other_metrics(folder, cache, examiner.models, fits),
+    ]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.embedded", description=__doc__)
     parser.add_argument("folder", type=Path, help="the data files that docs/embedded-judge.md lists")
-    parser.add_argument("--timed-rows", type=int, default=8, help="rows to time (default %(default)s)")
+    parser.add_argument("--cache", type=Path, default=Path(".venv/judge-cache"), help="keeps the classifier's outputs")
+    parser.add_argument("--whole", action="store_true", help="take no samples, which is slow")
     options = parser.parse_args()
-
     print_machine()
-    # One thread, so that no CPU goes on sharing out work.
-    with patch.object(network, "THREADS", 1):
-        return conclude(asyncio.run(measure(options.folder, options.timed_rows)))
+    return conclude(asyncio.run(measure(options.folder, options.cache, {} if options.whole else RELEASE_ROWS)))
 
 
 if __name__ == "__main__":

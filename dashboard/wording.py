@@ -27,7 +27,7 @@ DIAGNOSES: dict[str, Meaning] = {
     Diagnosis.REFUSAL: Meaning(
         "Refusal", "warn", "The app declined to answer. See whether the contexts held the answer."
     ),
-    Diagnosis.UNKNOWN: Meaning("Unknown", "plain", "An answer or a score that the diagnosis needs is missing."),
+    Diagnosis.UNKNOWN: Meaning("Unknown", "plain", "The answer or a score is missing, or a claim is in doubt."),
 }
 
 NULL_REASONS: dict[str, str] = {
@@ -35,6 +35,7 @@ NULL_REASONS: dict[str, str] = {
     NullReason.EMPTY_INPUT: "an input is empty",
     NullReason.NO_CLAIMS: "no claim to check",
     NullReason.TOO_LONG: "too long for the judge",
+    NullReason.UNREADABLE_LANGUAGE: "the judge cannot read the language",
     NullReason.JUDGE_ERROR: "the judge failed",
     NullReason.INVALID_REPLY: "the judge's reply was unusable",
 }

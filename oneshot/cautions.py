@@ -10,6 +10,7 @@ CAUSES = {
     NullReason.JUDGE_ERROR: "the judge failed on {:,}",
     NullReason.INVALID_REPLY: "the judge's reply was unusable for {:,}",
     NullReason.TOO_LONG: "the text was too long for the judge in {:,}",
+    NullReason.UNREADABLE_LANGUAGE: "the judge could not read the language of {:,}",
 }
 
 

@@ -1,28 +1,35 @@
 """Writes the embedded judge's ONNX graphs, without their weights.
 
-The judge's classifiers are published as safetensors. With these graphs onnxruntime can run them, so only this
-script needs torch. Run it from the repository's root after a change of model:
+The judge's models are published as safetensors, and with these graphs onnxruntime can run them. Run this from the
+repository's root after a change of model:
 
-    uv run --no-project --with torch --with 'transformers<5' --with onnx python -m tools.export_graphs
+    uv run --with onnx python -m tools.export_graphs
+
+With `--stock`, and `--with torch --with 'transformers<5'`, it also traces the stock models for the tests.
 """
 
 import io
+import sys
 from pathlib import Path
 
 import numpy as np
 import onnx
-import torch
-from huggingface_hub import hf_hub_download
 from numpy.typing import ArrayLike
 from onnx import TensorProto, helper, numpy_helper
-from safetensors.numpy import load_file
-from transformers import AutoModelForSequenceClassification
 
 from evalsvc.scoring.judges.embedded import catalog
-from evalsvc.scoring.judges.embedded.weights import HEAD_SIZE, HEADS, LAYERS, NORM_EPSILON, Array, quantised_deberta
+from evalsvc.scoring.judges.embedded.download import fetch
+from evalsvc.scoring.judges.embedded.weights import (
+    HEADS,
+    NORM_EPSILON,
+    Array,
+    count_layers,
+    is_deberta,
+    map_file,
+    quantised,
+)
 
-# The stock model, which the benchmark and the tests hold the tuned one against.
-UNTUNED_GRAPH = Path("benchmarks/embedded_untuned.onnx")
+STOCK_GRAPHS = Path("tests/scoring/stock_graphs")
 
 OPSET = 17
 # The domain of onnxruntime's own operators.
@@ -51,46 +58,38 @@ class Graph:
         return self.add("Constant", value=numpy_helper.from_array(np.asarray(value)))
 
 
-class Deberta(Graph):
-    """DeBERTa-v3 for one unpadded input, on the weights of `quantised_deberta`. Values have a row for each token."""
+class Bert(Graph):
+    """BERT for one unpadded input, on the weights of `weights.quantised`. Values have a row for each token."""
 
-    def __init__(self, input_ids: str) -> None:
+    # How many scores are added up for a pair of tokens.
+    scores_added = 1
+
+    def __init__(self, layers: int, width: int) -> None:
         super().__init__()
-        self.ids = self.add("Squeeze", input_ids, [0])
-        self.length = self.add("Shape", self.ids)
+        self.layers = layers
+        self.head_size = width // HEADS
 
-    def logits(self) -> str:
-        tokens = self.norm(self.add("Cast", self.add("Gather", "words", self.ids), to=TensorProto.FLOAT), "words")
-        for layer in range(LAYERS):
+    def encode(self, only_first: bool) -> str:
+        tokens = self.norm("vectors", "words")
+        for layer in range(self.layers):
             tokens = self.add("Add", tokens, self.attention(tokens, layer))
-            if layer == LAYERS - 1:
-                # The classifier reads only the first token.
+            if only_first and layer == self.layers - 1:
                 tokens = self.add("Slice", tokens, [0], [1], [0])
             tokens = self.norm(tokens, f"{layer}.attended")
             tokens = self.norm(self.add("Add", tokens, self.feed_forward(tokens, layer)), f"{layer}.output")
-        return self.exact(self.gelu(self.exact(tokens, "pooler")), "classifier")
+        return tokens
+
+    def pool(self, first: str) -> str:
+        return self.add("Tanh", self.exact(first, "pooler"))
 
     def attention(self, tokens: str, layer: int) -> str:
         queries, keys, values = (self.heads(tokens, f"{layer}.{part}") for part in ("query", "key", "value"))
-        from_queries = self.by_distance(queries, f"{layer}.distance_keys", sign=1)
-        from_keys = self.add("Transpose", self.by_distance(keys, f"{layer}.distance_queries", sign=-1), perm=[0, 2, 1])
-        scores = self.add("Add", self.add("Add", self.dot(queries, keys), from_queries), from_keys)
-        attended = self.add("Transpose", self.add("MatMul", self.add("Softmax", scores), values), perm=[1, 0, 2])
+        shares = self.add("Softmax", self.scores(queries, keys, layer))
+        attended = self.add("Transpose", self.add("MatMul", shares, values), perm=[1, 0, 2])
         return self.rounded(self.add("Reshape", attended, [0, -1]), f"{layer}.attended")
 
-    def by_distance(self, vectors: str, table: str, sign: int) -> str:
-        """At [head, i, j], token i's vector times the table's for the distance `sign * (i - j)`.
-
-        Only the distances that fit in this input are scored, from `length` down to `1 - length`. Reading those scores
-        in rows that are one shorter shifts each row by one more than the last, which lines them up with j.
-        """
-        most = catalog.ENTAILMENT.max_tokens
-        buckets = distance_buckets(sign * np.arange(most, -most, -1))
-        used = self.add("Slice", buckets, self.add("Sub", most, self.length), self.add("Add", most, self.length))
-        scores = self.add("Reshape", self.dot(vectors, self.add("Gather", table, used, axis=1)), [HEADS, -1])
-        shape = self.add("Concat", [HEADS], self.length, [-1], axis=0)
-        shifted = self.add("Reshape", self.add("Slice", scores, self.length, [END], [1]), shape)
-        return self.add("Slice", shifted, [0], self.length, [2])
+    def scores(self, queries: str, keys: str, layer: int) -> str:
+        return self.dot(queries, keys)
 
     def feed_forward(self, tokens: str, layer: int) -> str:
         loud = self.gelu(self.exact(tokens, f"{layer}.loud.up"))
@@ -114,12 +113,12 @@ class Deberta(Graph):
         return self.add("Gemm", tokens, f"{name}.weight", f"{name}.bias")
 
     def heads(self, tokens: str, name: str) -> str:
-        split = self.add("Reshape", self.rounded(tokens, name), [-1, HEADS, HEAD_SIZE])
+        split = self.add("Reshape", self.rounded(tokens, name), [-1, HEADS, self.head_size])
         return self.add("Transpose", split, perm=[1, 0, 2])
 
     def dot(self, left: str, right: str) -> str:
-        """Scaled for a sum of three such scores."""
-        return self.add("FusedMatMul", left, right, transB=1, alpha=(3 * HEAD_SIZE) ** -0.5, domain=RUNTIME)
+        scale = (self.scores_added * self.head_size) ** -0.5
+        return self.add("FusedMatMul", left, right, transB=1, alpha=scale, domain=RUNTIME)
 
     def norm(self, tokens: str, name: str) -> str:
         return self.add("LayerNormalization", tokens, f"{name}.norm.weight", f"{name}.norm.bias", epsilon=NORM_EPSILON)
@@ -128,21 +127,57 @@ class Deberta(Graph):
         return self.add("Gelu", tokens, domain=RUNTIME)
 
 
+class Deberta(Bert):
+    """DeBERTa-v3, which also scores each token against its distance from the other."""
+
+    scores_added = 3
+
+    @property
+    def length(self) -> str:
+        return self.add("Shape", "vectors", end=1)
+
+    def pool(self, first: str) -> str:
+        return self.gelu(self.exact(first, "pooler"))
+
+    def scores(self, queries: str, keys: str, layer: int) -> str:
+        from_queries = self.by_distance(queries, f"{layer}.distance_keys", sign=1)
+        from_keys = self.add("Transpose", self.by_distance(keys, f"{layer}.distance_queries", sign=-1), perm=[0, 2, 1])
+        return self.add("Add", self.add("Add", self.dot(queries, keys), from_queries), from_keys)
+
+    def by_distance(self, vectors: str, table: str, sign: int) -> str:
+        """At [head, i, j], token i's vector times the table's for the distance `sign * (i - j)`.
+
+        Only the distances that fit in this input are scored, from `length` down to `1 - length`. Reading those scores
+        in rows that are one shorter shifts each row by one more than the last, which lines them up with j.
+        """
+        most = catalog.ENTAILMENT.max_tokens
+        buckets = distance_buckets(sign * np.arange(most, -most, -1))
+        used = self.add("Slice", buckets, self.add("Sub", most, self.length), self.add("Add", most, self.length))
+        scores = self.add("Reshape", self.dot(vectors, self.add("Gather", table, used, axis=1)), [HEADS, -1])
+        shape = self.add("Concat", [HEADS], self.length, [-1], axis=0)
+        shifted = self.add("Reshape", self.add("Slice", scores, self.length, [END], [1]), shape)
+        return self.add("Slice", shifted, [0], self.length, [2])
+
+
 def distance_buckets(distances: Array) -> Array:
     far = np.ceil(np.log(np.maximum(abs(distances), NEAR) / NEAR) / np.log(FAR / NEAR) * (NEAR - 1)) + NEAR
     buckets = np.where(abs(distances) <= NEAR, distances, np.sign(distances) * far)
     return np.asarray(np.clip(buckets + BUCKETS // 2, 0, BUCKETS - 1), np.int32)
 
 
-def build_deberta(model: catalog.Model) -> onnx.ModelProto:
-    weights = quantised_deberta(load_file(hf_hub_download(model.name, model.weights.name, revision=model.revision)))
-    deberta = Deberta("input_ids")
-    logits = deberta.logits()
+def build(model: catalog.Model) -> onnx.ModelProto:
+    """A classifier gives its scores and the first token's vector. An embedding model gives every token's vector."""
+    published = map_file(fetch(model, model.weights, None))
+    weights = quantised(published)
+    width, classifies = len(weights["words.norm.bias"]), "classifier.weight" in weights
+    network = (Deberta if is_deberta(published) else Bert)(count_layers(published), width)
+    tokens = network.encode(only_first=classifies)
+    outputs = [network.exact(network.pool(tokens), "classifier"), tokens] if classifies else [tokens]
     graph = helper.make_graph(
-        list(deberta.nodes.values()),
-        "deberta",
-        [helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])],
-        [helper.make_tensor_value_info(logits, TensorProto.FLOAT, [1, 3])],
+        list(network.nodes.values()),
+        type(network).__name__,
+        [helper.make_tensor_value_info("vectors", TensorProto.FLOAT, ["tokens", width])],
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, None]) for name in outputs],
         [numpy_helper.from_array(array, name) for name, array in weights.items()],
     )
     opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(RUNTIME, 1)]
@@ -150,6 +185,9 @@ def build_deberta(model: catalog.Model) -> onnx.ModelProto:
 
 
 def trace(model: catalog.Model, inputs: list[str]) -> onnx.ModelProto:
+    import torch
+    from transformers import AutoModelForSequenceClassification
+
     classifier = AutoModelForSequenceClassification.from_pretrained(
         model.name, revision=model.revision, dtype=torch.float32, attn_implementation="eager"
     )
@@ -182,8 +220,9 @@ def save_without_weights(model: onnx.ModelProto, path: Path | None) -> None:
 
 
 if __name__ == "__main__":
-    save_without_weights(build_deberta(catalog.ENTAILMENT), catalog.ENTAILMENT.graph)
-    save_without_weights(trace(catalog.ENTAILMENT, ["input_ids"]), UNTUNED_GRAPH)
-    save_without_weights(
-        trace(catalog.RELEVANCE, ["input_ids", "attention_mask", "token_type_ids"]), catalog.RELEVANCE.graph
-    )
+    for each in (catalog.ENTAILMENT, catalog.RELEVANCE, catalog.MULTILINGUAL_RELEVANCE, catalog.MULTILINGUAL_EMBEDDING):
+        save_without_weights(build(each), each.graph)
+    if "--stock" in sys.argv:
+        save_without_weights(trace(catalog.ENTAILMENT, ["input_ids"]), STOCK_GRAPHS / "entailment.onnx")
+        columns = ["input_ids", "attention_mask", "token_type_ids"]
+        save_without_weights(trace(catalog.RELEVANCE, columns), STOCK_GRAPHS / "relevance.onnx")

@@ -13,6 +13,8 @@ from evalsvc.scoring.samples import COLUMNS, Sample
 
 # Raise this with any change that can alter a score, so that older cells are not reused.
 SCORING_VERSION = 4
+# Raise this instead where only the embedded judge changes, so that what was paid for at a provider is kept.
+EMBEDDED_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,8 @@ class JudgeConfig:
     @cached_property
     def identity(self) -> str:
         addresses = [endpoint and endpoint.base_url for endpoint in (self.chat, self.embeddings)]
-        return _digest(self.description, addresses, version("ragas"), SCORING_VERSION)
+        versions = [SCORING_VERSION] if self.chat else [SCORING_VERSION, EMBEDDED_VERSION]
+        return _digest(self.description, addresses, version("ragas"), *versions)
 
     def cell_digest(self, sample: Sample, metric: str) -> str:
         """Equal for two cells exactly when the same judge would be asked the same things."""

@@ -1,9 +1,11 @@
 """Says in a word whether retrieval or generation failed. `docs/evidence.md` gives the rules."""
 
+import math
 import re
 from collections.abc import Mapping
 from enum import StrEnum
 
+from evalsvc.scoring.evidence import EVEN_CHANCE
 from evalsvc.scoring.samples import Cell, NullReason, Sample
 
 
@@ -54,8 +56,20 @@ def diagnose(sample: Sample, cells: Mapping[str, Cell]) -> Diagnosis:
         score = next((cell.value for cell in read if cell.value is not None), None)
         if score is None:
             undecided |= any(cell.null_reason != NullReason.MISSING_INPUT for cell in read)
+        elif diagnosis == Diagnosis.HALLUCINATION and (chance := _chance_of_false_alarm(read[0])) is not None:
+            if chance < EVEN_CHANCE:
+                return diagnosis
+            # Doubt is no proof of invention, and none of a good answer either.
+            undecided |= score < floor
+            passed += 1
         elif score < floor:
             return diagnosis
         else:
             passed += 1
     return Diagnosis.OK if passed and not undecided else Diagnosis.UNKNOWN
+
+
+def _chance_of_false_alarm(cell: Cell) -> float | None:
+    """That a person would accept all the claims that the judge did not. `None` without such claims or a confidence."""
+    chances = [claim.get("confidence") for claim in cell.evidence.get("claims", []) if not claim["supported"]]
+    return math.prod(chances) if chances and None not in chances else None

@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Hashable, Sequence
 from contextlib import nullcontext
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from evalsvc.scoring.adapters import Embeddings, Llm
@@ -13,6 +14,7 @@ from evalsvc.scoring.concurrency import together
 from evalsvc.scoring.config import JudgeConfig
 from evalsvc.scoring.errors import CellError, JudgeUnavailableError
 from evalsvc.scoring.judges.base import Caller, Embedder, Judge
+from evalsvc.scoring.judges.embedded.worker import count_cores
 from evalsvc.scoring.judges.provider.chat import ProviderJudge
 from evalsvc.scoring.judges.provider.embeddings import ProviderEmbedder
 from evalsvc.scoring.judges.provider.limiter import FairLimiter, batch_began
@@ -24,12 +26,15 @@ from evalsvc.scoring.scorers import SCORERS
 from evalsvc.scoring.sharing import BatchingEmbedder, SharedJudge
 from evalsvc.scoring.text import storable
 
+if TYPE_CHECKING:
+    from evalsvc.scoring.judges.embedded.embedder import MultilingualEmbedder
+
 logger = logging.getLogger(__name__)
 
 DEFAULT_RETRIES = RetryPolicy()
 DECIMALS = 6
-# The embedded judge has one thread, and would nibble at every row and finish none. A second row fills its pauses.
-EMBEDDED_ROWS_AT_ONCE = 2
+# The embedded judge would nibble at every row and finish none. It gets one for each core, and one to fill the pauses.
+EMBEDDED_ROWS_AT_ONCE = count_cores() + 1
 # These mostly wait for embeddings, which come in batches, so taking their rows in turn would only slow them.
 EMBEDDING_METRICS = {"semantic_similarity", "response_relevancy"}
 
@@ -41,6 +46,7 @@ class Engine:
         limiter = FairLimiter(config.concurrency)
         self._judge = _open_judge(config, limiter, retries or DEFAULT_RETRIES)
         self._embedder = _open_embedder(config, limiter, retries or DEFAULT_RETRIES)
+        self._multilingual = _open_multilingual_embedder(config)
         self._after_outage = False
         self._is_embedded = not config.chat
         self._lines: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
@@ -53,11 +59,14 @@ class Engine:
         """
         batch_began.set(time.monotonic())
         judge, embedder = SharedJudge(self._judge), BatchingEmbedder(self._embedder)
+        multilingual = BatchingEmbedder(self._multilingual or self._embedder)
         turns = self._lines.setdefault((owner, line), asyncio.Semaphore(EMBEDDED_ROWS_AT_ONCE))
 
         async def fill(assignment: Assignment, metric: str) -> None:
             caller = Caller(owner, assignment.usage)
-            llm, embeddings = Llm(judge, caller), Embeddings(embedder, caller, in_doubt=self._after_outage)
+            foreign = self._multilingual and await self._multilingual.is_needed(assignment.sample.judged, metric, owner)
+            chosen = multilingual if foreign else embedder
+            llm, embeddings = Llm(judge, caller), Embeddings(chosen, caller, in_doubt=self._after_outage)
             assignment.cells[metric] = await _score_cell(assignment.sample.judged, metric, llm, embeddings)
 
         async def fill_row(assignment: Assignment) -> None:
@@ -74,7 +83,7 @@ class Engine:
             self._after_outage = True
             raise
         finally:
-            await together([judge.aclose(), embedder.aclose()])
+            await together([judge.aclose(), embedder.aclose(), multilingual.aclose()])
 
     @property
     def refused_parameters(self) -> list[str]:
@@ -83,7 +92,7 @@ class Engine:
         return [name for part in parts if isinstance(part, ProviderJudge | ProviderEmbedder) for name in part.refused]
 
     async def aclose(self) -> None:
-        await together([self._judge.aclose(), self._embedder.aclose()])
+        await together(each.aclose() for each in (self._judge, self._embedder, self._multilingual) if each)
 
 
 async def _score_cell(sample: Sample, metric: str, llm: Llm, embeddings: Embeddings) -> Cell:
@@ -116,6 +125,15 @@ def _open_judge(config: JudgeConfig, limiter: FairLimiter, retries: RetryPolicy)
     from evalsvc.scoring.judges.embedded.judge import EmbeddedJudge
 
     return EmbeddedJudge(config.model_dir)
+
+
+def _open_multilingual_embedder(config: JudgeConfig) -> "MultilingualEmbedder | None":
+    """Only beside the embedded judge. A provider's stored scores rest on the English model, whatever the language."""
+    if config.chat or config.embeddings:
+        return None
+    from evalsvc.scoring.judges.embedded.embedder import MultilingualEmbedder
+
+    return MultilingualEmbedder(config.model_dir)
 
 
 def _open_embedder(config: JudgeConfig, limiter: FairLimiter, retries: RetryPolicy) -> Embedder:

@@ -45,12 +45,13 @@ class NullReason(StrEnum):
     EMPTY_INPUT = "empty_input"
     NO_CLAIMS = "no_claims"
     TOO_LONG = "too_long"
+    UNREADABLE_LANGUAGE = "unreadable_language"
     JUDGE_ERROR = "judge_error"
     INVALID_REPLY = "invalid_reply"
 
 
 # The nulls that say nothing about the app.
-JUDGE_FAULTS = (NullReason.JUDGE_ERROR, NullReason.INVALID_REPLY, NullReason.TOO_LONG)
+JUDGE_FAULTS = (NullReason.JUDGE_ERROR, NullReason.INVALID_REPLY, NullReason.TOO_LONG, NullReason.UNREADABLE_LANGUAGE)
 
 
 @dataclass(frozen=True)

@@ -151,7 +151,7 @@ async def context_recall(
     if np.isnan(value):
         raise _no_claims("reference")
     found = llm.last_replies[0].classifications
-    return Cell(value, evidence={"claims": [claim(each.statement, each.attributed, each.reason) for each in found]})
+    return Cell(value, evidence={"claims": [claim(each.statement, each.attributed, each) for each in found]})
 
 
 def _require_claims(claims: list[str], column: str) -> list[str]:

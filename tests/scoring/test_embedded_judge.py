@@ -4,23 +4,26 @@ import threading
 from pathlib import Path
 
 import numpy as np
+import onnxruntime
 import pytest
 from ragas.metrics.collections.faithfulness.util import NLIStatementInput, NLIStatementOutput
+from safetensors.numpy import load_file
 from scipy.special import softmax
 
-from benchmarks.embedded import UNTUNED
-from evalsvc.scoring.config import JudgeConfig
+from evalsvc.scoring.config import Endpoint, JudgeConfig
 from evalsvc.scoring.engine import Engine
 from evalsvc.scoring.judges.base import Caller, Prompt
-from evalsvc.scoring.judges.embedded.catalog import ENTAILMENT
+from evalsvc.scoring.judges.embedded.catalog import ENTAILMENT, MULTILINGUAL, RELEVANCE
+from evalsvc.scoring.judges.embedded.download import fetch
 from evalsvc.scoring.judges.embedded.embedder import EmbeddedEmbedder
 from evalsvc.scoring.judges.embedded.judge import EmbeddedJudge
-from evalsvc.scoring.judges.embedded.network import Network
 from evalsvc.scoring.judges.embedded.worker import Worker
 from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.samples import Assignment, Sample, Usage
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "ferry.jsonl"
+CASES = Path(__file__).parents[1] / "cases"
+STOCK_GRAPHS = Path(__file__).with_name("stock_graphs")
 POLICY = "Refunds take 30 days. Orders are shipped from Leeds. Gift cards cannot be returned."
 
 
@@ -38,18 +41,23 @@ def judge(run):
 
 
 @pytest.fixture(scope="module")
-def score(run, judge):
+def cells(run, judge):
     # The engine shares the judge above, since each copy of the models takes most of a gigabyte.
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("evalsvc.scoring.judges.embedded.judge.EmbeddedJudge", lambda model_dir: judge)
         engine = Engine(JudgeConfig())
 
-    def score(sample, *metrics):
+    def cells(sample, *metrics):
         assignment = Assignment(sample, metrics or tuple(METRICS))
         run(engine.score([assignment], "owner"))
-        return {name: cell.null_reason or cell.value for name, cell in assignment.cells.items()}
+        return assignment.cells
 
-    return score
+    return cells
+
+
+@pytest.fixture(scope="module")
+def score(cells):
+    return lambda *asked: {name: cell.null_reason or cell.value for name, cell in cells(*asked).items()}
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +96,7 @@ def test_each_claim_gets_a_verdict_in_order_with_its_evidence(run, judge):
     first, second = run(judge.ask(verification(POLICY, *expected), NLIStatementOutput, caller, count=2))
     assert [(each.statement, each.verdict) for each in first.statements] == list(expected.items())
     assert first.statements[0].reason == 'Supported by "Refunds take 30 days."'
-    assert first.statements[1].reason == 'Not supported by the closest passage: "Refunds take 30 days."'
+    assert first.statements[1].reason.startswith('Not supported by the closest passage: "Refunds take 30 days.')
     assert first == second
     assert caller.usage == Usage(judge_calls=1)
 
@@ -113,14 +121,135 @@ def test_one_detail_decides_a_verdict(score, claim, faithfulness):
     assert score(Sample("What about the ferry?", claim, (context,)), "faithfulness") == {"faithfulness": faithfulness}
 
 
-def test_the_tuned_model_agrees_with_the_stock_one():
-    tuned, stock = Network(ENTAILMENT, None), Network(UNTUNED, None)
+def stock_session(model, graph):
+    """The published weights in 32 bits, through the graph that torch traces from the stock model."""
+    weights = {
+        name: onnxruntime.OrtValue.ortvalue_from_numpy(array.astype(np.float32))
+        for name, array in load_file(fetch(model, model.weights, None)).items()
+        if not name.endswith("position_ids")
+    }
+    options = onnxruntime.SessionOptions()
+    options.add_external_initializers(list(weights), list(weights.values()))
+    return onnxruntime.InferenceSession(STOCK_GRAPHS / graph, options)
+
+
+def test_the_rounded_classifier_agrees_with_the_stock_one(judge):
+    ours, stock = judge.models.classifiers(False).entailment_network, stock_session(ENTAILMENT, "entailment.onnx")
     # The long passage has distances that share a bucket, and some past the last bucket.
     long = POLICY + " The lighthouse was built of grey stone." * 65
     pairs = [("", "Leeds"), (POLICY, "Refunds take 14 days."), (POLICY, "Shipping is free."), (long, "Orders ship.")]
-    for pair in pairs:
-        tokens = [tuned.tokens(text) for text in pair]
-        assert softmax(tuned.run(*tokens)) == pytest.approx(softmax(stock.run(*tokens)), abs=0.1)
+    for passage, claim in (map(ours.tokens, pair) for pair in pairs):
+        [expected] = stock.run(None, {"input_ids": [[1, *passage, 2, *claim, 2]]})
+        assert softmax(ours.run(passage, claim)[0]) == pytest.approx(softmax(expected), abs=0.1)
+
+
+def test_the_rounded_relevance_model_agrees_with_the_stock_one(judge):
+    ours, stock = judge.models.classifiers(False).relevance_network, stock_session(RELEVANCE, "relevance.onnx")
+    for question in ("How long do refunds take?", "Who built the lighthouse?"):
+        asked, told = ours.tokens(question), ours.tokens(POLICY)
+        ids, types = [101, *asked, 102, *told, 102], [0] * (len(asked) + 2) + [1] * (len(told) + 1)
+        [expected] = stock.run(
+            None, {"input_ids": [ids], "token_type_ids": [types], "attention_mask": [[1] * len(ids)]}
+        )
+        assert ours.run(asked, told)[0] == pytest.approx(expected, abs=0.4)
+
+
+@pytest.mark.parametrize("case", ["39-markdown-and-citations", "40-number-and-date-forms", "41-cross-language-answer"])
+def test_answers_are_read_as_apps_write_them(score, case):
+    rows = map(json.loads, (CASES / case / "rows.jsonl").read_text().splitlines())
+    expected = json.loads((CASES / case / "expected.json").read_text())["rows"]
+    samples = [Sample(row["user_input"], row["response"], tuple(row["retrieved_contexts"])) for row in rows]
+    assert [{"row_id": at, **score(sample, "faithfulness")} for at, sample in enumerate(samples)] == expected
+
+
+@pytest.mark.parametrize(
+    ("answer", "faithfulness"),
+    [
+        ("The order total is $59.90.", 1),
+        ("The order is not gift wrapped.", 1),
+        ("The order is gift wrapped.", 0),
+        ("The carrier is UPS.", 0),
+    ],
+)
+def test_a_record_is_read_by_its_keys(score, answer, faithfulness):
+    record = '{"order": {"id": "A-1042", "total": 59.9, "giftWrapped": false, "carrier": "DHL"}}'
+    assert score(Sample("My order?", answer, (record,)), "faithfulness") == {"faithfulness": faithfulness}
+
+
+def test_every_claim_has_a_confidence_that_follows_its_verdict(cells):
+    sample = Sample(
+        "How long?", "A refund takes 30 days. Gift cards can be returned.", (POLICY,), "Refunds take 30 days."
+    )
+    found = cells(sample)
+    for metric in ("faithfulness", "answer_correctness", "factual_correctness", "noise_sensitivity"):
+        true, false = found[metric].evidence["claims"]
+        assert 1 >= true["confidence"] > 0.8 > 0.5 > false["confidence"] >= 0
+    assert found["context_recall"].evidence["claims"][0]["confidence"] > 0.8
+
+
+def test_all_metrics_share_one_reading_of_a_claim(score, judge, monkeypatch):
+    network, read = judge.models.classifiers(False).entailment_network, []
+    monkeypatch.setattr(network, "run", lambda *pair, run=network.run: read.append(pair) or run(*pair))
+    fact = "The pool is heated all winter."
+    score(Sample("Is the pool warm?", "In winter the pool is heated.", (fact,), fact))
+    # The answer against the fact, and the fact against the answer.
+    assert len(read) == 2
+
+
+def test_every_metric_reads_an_answer_in_another_language(score):
+    good = score(
+        Sample("How long do refunds take?", "Los reembolsos tardan 30 días.", (POLICY,), "Refunds take 30 days.")
+    )
+    assert good["faithfulness"] == good["factual_correctness"] == 1
+    assert good["semantic_similarity"] > 0.8
+    assert good["response_relevancy"] > 0.6
+    questions = ("Wie lange dauert eine Rückerstattung?", "Wer hat den Leuchtturm gebaut?")
+    near, far = (score(Sample(each, "-", (POLICY,)), "context_relevance")["context_relevance"] for each in questions)
+    assert near >= 0.5 > far
+
+
+@pytest.mark.parametrize(
+    ("answer", "refuses"),
+    [
+        ("Leider enthalten die Dokumente keine Informationen zu den Öffnungszeiten.", True),
+        ("Lo siento, no puedo responder a esa pregunta.", True),
+        ("申し訳ありませんが、その情報は見つかりませんでした。", True),
+        ("Wir können keine Rückerstattung anbieten.", False),
+        ("No se admiten perros.", False),
+    ],
+)
+def test_refusals_are_recognised_in_other_languages(score, answer, refuses):
+    scores = score(Sample("When is it open?", answer, (POLICY,)), "faithfulness")
+    assert (scores == {"faithfulness": "no_claims"}) == refuses
+
+
+@pytest.mark.parametrize("text", ["ᏣᎳᎩ ᎦᏬᏂᎯᏍᏗ ᎠᏂᏴᏫᏯ", "Ilé ìkàwé náà máa ń ṣí ní agogo mẹ́sàn-án òwúrọ̀ ní gbogbo ọjọ́."])
+def test_a_language_that_no_model_reads_gets_no_score(score, text):
+    assert set(score(Sample(text, text, (f"{text} {text}",), text)).values()) == {"unreadable_language"}
+
+
+def test_without_the_multilingual_models_only_foreign_rows_are_null(run, judge, tmp_path, monkeypatch):
+    without = EmbeddedJudge(tmp_path)
+    monkeypatch.setattr(without.models, "_english", judge.models.classifiers(False))
+    monkeypatch.setattr("evalsvc.scoring.judges.embedded.judge.EmbeddedJudge", lambda model_dir: without)
+    answers = ("A refund takes 30 days.", "Eine Rückerstattung dauert 30 Tage.")
+    english, german = rows = [Assignment(Sample("How long?", each, (POLICY,)), ("faithfulness",)) for each in answers]
+    engine = Engine(JudgeConfig(model_dir=tmp_path))
+    run(engine.score(rows, "owner"))
+    run(engine.aclose())
+    assert english.cells["faithfulness"].value == 1
+    assert german.cells["faithfulness"].null_reason == "unreadable_language"
+    assert any(model.name in german.cells["faithfulness"].evidence["error"] for model in MULTILINGUAL)
+
+
+def test_the_embedded_judges_version_is_no_part_of_a_providers_identity(monkeypatch):
+    def identities():
+        return JudgeConfig().identity, JudgeConfig(chat=Endpoint("model", "https://provider.example/v1")).identity
+
+    embedded, provider = identities()
+    monkeypatch.setattr("evalsvc.scoring.config.EMBEDDED_VERSION", -1)
+    assert identities()[0] != embedded
+    assert identities()[1] == provider
 
 
 def test_the_example_shows_each_kind_of_failure(score):
@@ -213,17 +342,28 @@ def test_a_repeated_step_runs_once_for_each_owner(run):
 
 
 def test_owners_take_turns_and_cancelled_steps_never_run(run):
-    worker, seen, gate = Worker("test"), [], threading.Event()
+    worker, seen, gate = Worker("test", threads=1), [], threading.Event()
 
     async def ask():
         running = asyncio.create_task(worker.run("one", gate.wait))
-        steps = [("one", "cancelled"), ("one", "one's second"), ("other", "other's first")]
+        steps = [("one", "cancelled"), ("one", "one's second"), ("one", "one's third"), ("other", "other's first")]
         cancelled, *others = [asyncio.create_task(worker.run(owner, seen.append, name)) for owner, name in steps]
         await asyncio.sleep(0)
         cancelled.cancel()
+        await asyncio.wait([cancelled])
         gate.set()
         await asyncio.gather(running, *others)
 
     run(ask())
     worker.close()
-    assert seen == ["other's first", "one's second"]
+    assert seen == ["other's first", "one's second", "one's third"]
+
+
+def test_one_owners_steps_run_side_by_side(run):
+    worker, meeting = Worker("test", threads=2), threading.Barrier(2, timeout=30)
+
+    async def ask():
+        return await asyncio.gather(worker.run("one", meeting.wait), worker.run("one", meeting.wait))
+
+    assert sorted(run(ask())) == [0, 1]
+    worker.close()

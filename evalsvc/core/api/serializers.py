@@ -103,6 +103,9 @@ class Usage(Shape):
 class Claim(Shape):
     text = serializers.CharField()
     supported = serializers.BooleanField()
+    confidence = serializers.FloatField(
+        required=False, help_text="From the embedded judge: the chance that a person would call the claim supported."
+    )
     reason = serializers.CharField()
 
 

@@ -1,10 +1,13 @@
 """Finds the claims in an answer: its sentences, less those that assert nothing about the world."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 from evalsvc.scoring.errors import CellError
+from evalsvc.scoring.judges.embedded.markdown import has_code, read_lines
 from evalsvc.scoring.judges.embedded.sentences import split_sentences
+from evalsvc.scoring.judges.embedded.words import all_words
 from evalsvc.scoring.samples import NullReason
 
 # Each claim is looked up in every context, so without a limit the work would grow with the square of a row's size.
@@ -20,7 +23,6 @@ _SOURCE = r"(?:passages?|contexts?|documents?|documentation|sources?|texts?|info
 _SOURCES = rf"(?:(?:the|these|this|my) )?(?:{_GIVEN} )?{_SOURCE}(?: \d+(?:(?:, | and |, and | & )\d+)*)?(?: {_GIVEN})?"
 _CANNOT = r"(?:can ?not|can't|could not|couldn't|(?:am |was )?(?:unable|not able) to|wasn't able to|did not|didn't)"
 
-MARKUP = _any_of(r"\*\*|`", r" ?\[\d+(?:, ?\d+)*\]", rf" ?\((?:see |from |\w+: )?{_SOURCE} \d[^()]*\)")
 LEAD_IN = _any_of(
     rf"^(?:(?:based on|according to|as (?:stated|mentioned|described) in|from) {_SOURCES},"
     rf"|{_SOURCES} (?:also )?(?:states?|says?|mentions?|notes?|suggests?|indicates?) that|{_SOURCE} \d+:"
@@ -56,36 +58,60 @@ COURTESY = _any_of(
 )
 # What follows it can be a claim although what precedes it is a refusal.
 CONTRAST = re.compile(r"[,;] (?:but|however,?|although|though) |; ")
-YES_OR_NO = _any_of(r"^(?:yes|no)\W*$")
+YES_OR_NO = _any_of(r"^(?:yes|no|ja|nein|nee|oui|non|sí|sì|sim|não|да|нет|はい|いいえ|是的|不是|네|아니요|हाँ|नहीं)\W*$")
 VERB = _any_of(r"\b(?:is|are|was|were|has|have|had|do|does|did|can|cannot|will|must|may|should)\b")
+# Without a parser, a subject is certain only where a few plain words stand before one of these verbs.
+SUBJECT = re.compile(
+    r"(?!(?:It|He|She|They|There|This|That|These|Those|Here|I|We|You|If|When|In|On|At|For|To|As|After|Before)\b)"
+    r"(?P<subject>[A-Z][\w'-]*(?: (?!that|which|who)[\w'-]+){0,4}?) (?:(?P<one>is|was|has)|are|were|have) "
+)
+PRONOUN = re.compile(r"(?:(?P<one>It|He|She)|They) (?!(?:\w+ ){1,4}(?:to|that)\b)")
 
 
 def find_claims(text: str, question: str = "") -> list[str]:
-    claims = list(islice(filter(None, map(_claim_in, split_sentences(text))), MAX_CLAIMS + 1))
-    if len(claims) > MAX_CLAIMS:
+    found = list(islice(_assertions(text), MAX_CLAIMS + 1))
+    if len(found) > MAX_CLAIMS:
         raise CellError(NullReason.TOO_LONG, f"The embedded judge checks {MAX_CLAIMS} claims of a text at most.")
     # Headings, lead-ins to a list and a bare "Yes." only announce what the other sentences say.
-    full = [claim for claim in claims if not (claim.endswith(":") or claim.startswith("# ") or YES_OR_NO.match(claim))]
-    return full or [f"{question} {claim}".strip() if YES_OR_NO.match(claim) else claim for claim in claims]
-
-
-def is_noncommittal(text: str) -> bool:
-    return not any(map(_claim_in, split_sentences(text)))
+    said = [claim for claim, aside in found if not aside]
+    if full := [claim for claim in said if not (claim.endswith((":", "\uff1a")) or YES_OR_NO.match(claim))]:
+        return _with_subjects(full)
+    if not said and (has_code(text) or any(REFUSAL.search(line.text) for line in read_lines(text))):
+        return []
+    rest = said or [claim for claim, _ in found]
+    return [f"{question} {claim}".strip() if YES_OR_NO.match(claim) else claim for claim in rest]
 
 
 def is_phrase(text: str) -> bool:
     """Whether this is a short answer such as "Jackie Robinson", which asserts nothing without its question."""
-    if len(text) > 100 or VERB.search(text):
+    if len(text) > 100 or VERB.search(text) or text.rstrip().endswith("\u3002"):
         return False
-    return len(text.split()) <= (2 if text.rstrip().endswith(".") else 8)
+    return len(all_words(text)) <= 12 and len(text.split()) <= (2 if text.rstrip().endswith((".", "\u0964")) else 8)
+
+
+def _assertions(text: str) -> Iterator[tuple[str, bool]]:
+    for line in read_lines(text):
+        for claim in filter(None, map(_claim_in, split_sentences(line.text))):
+            yield claim, line.aside
+
+
+def _with_subjects(claims: list[str]) -> list[str]:
+    """Give a claim that opens with a pronoun the subject of the one before it."""
+    named = claims[:1]
+    for claim in claims[1:]:
+        before, pronoun = SUBJECT.match(named[-1]), PRONOUN.match(claim)
+        if before and pronoun and bool(before["one"]) == bool(pronoun["one"]):
+            claim = f"{before['subject']} {claim[pronoun.end() :]}"
+        named.append(claim)
+    return named
 
 
 def _claim_in(sentence: str) -> str:
     """The part of a sentence that asserts something, which may be none of it."""
-    claim = re.sub(r"^#+ ", "# ", MARKUP.sub("", sentence.replace("\u2019", "'"))).strip()
+    claim = sentence.replace("\u2019", "'").strip()
     while lead_in := LEAD_IN.match(claim):
         claim = claim[lead_in.end() :]
     if REFUSAL.search(claim) or COURTESY.search(claim):
         clauses = CONTRAST.split(claim)
         claim = "; ".join(clause for clause in clauses if not (REFUSAL.search(clause) or COURTESY.search(clause)))
-    return claim if any(map(str.isalnum, claim)) and not claim.endswith("?") else ""
+    return claim if any(map(str.isalnum, claim)) and not claim.endswith(("?", "\uff1f", "\u061f")) else ""

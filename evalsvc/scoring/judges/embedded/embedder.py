@@ -6,17 +6,19 @@ from pathlib import Path
 import numpy as np
 
 from evalsvc.scoring.judges.base import Caller, Vector
-from evalsvc.scoring.judges.embedded.catalog import EMBEDDING
+from evalsvc.scoring.judges.embedded.catalog import EMBEDDING, MULTILINGUAL_EMBEDDING
+from evalsvc.scoring.judges.embedded.language import ENGLISH, SAMPLE_CHARS, language_of, needs_multilingual
 from evalsvc.scoring.judges.embedded.network import Network
 from evalsvc.scoring.judges.embedded.worker import Worker
-
-# The model adds a token at each end.
-CHUNK_TOKENS = EMBEDDING.max_tokens - 2
+from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.samples import Sample
 
 
 class EmbeddedEmbedder:
+    model = EMBEDDING
+
     def __init__(self, model_dir: Path | None) -> None:
-        self._network = Network(EMBEDDING, model_dir)
+        self._network = Network(self.model, model_dir)
         self._worker = Worker("embedder")
 
     async def embed(self, texts: Sequence[str], caller: Caller) -> list[Vector]:
@@ -29,7 +31,27 @@ class EmbeddedEmbedder:
         """The mean of all tokens' vectors, at length one. A long text is read in chunks, so all of it counts."""
         tokens = await self._worker.run(owner, self._network.tokens, text)
         total = np.zeros(1)
-        for start in range(0, max(len(tokens), 1), CHUNK_TOKENS):
-            vectors = await self._worker.run(owner, self._network.run, tokens[start : start + CHUNK_TOKENS])
+        # The model adds a token at each end.
+        chunk = self.model.max_tokens - 2
+        for start in range(0, max(len(tokens), 1), chunk):
+            [vectors] = await self._worker.run(owner, self._network.run, tokens[start : start + chunk])
             total = total + vectors.sum(axis=0)
         return np.asarray(total / np.linalg.norm(total), np.float32)
+
+
+class MultilingualEmbedder(EmbeddedEmbedder):
+    """Two models' vectors cannot be compared, so this embeds all the texts of a cell if any is not English."""
+
+    model = MULTILINGUAL_EMBEDDING
+
+    async def is_needed(self, sample: Sample, metric: str, owner: str) -> bool:
+        texts = [text for column in METRICS[metric].inputs if isinstance(text := getattr(sample, column), str)]
+        return any([await self._language(text, owner) not in (None, ENGLISH) for text in texts])
+
+    async def _embed(self, text: str, owner: str) -> Vector:
+        # This refuses a language that the model cannot read.
+        needs_multilingual(await self._language(text, owner))
+        return await super()._embed(text, owner)
+
+    async def _language(self, text: str, owner: str) -> str | None:
+        return await self._worker.run_once(owner, language_of, text[:SAMPLE_CHARS])

@@ -1,90 +1,139 @@
 """Picks the sentences of a text that bear on a claim, so that the classifier reads a short passage."""
 
-import heapq
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import pairwise
 
-from evalsvc.scoring.judges.embedded.sentences import MAX_SENTENCE_CHARS, split_sentences
+from evalsvc.scoring.judges.embedded.records import NO, UNKNOWN, YES, as_facts
+from evalsvc.scoring.judges.embedded.sentences import split_sentences
+from evalsvc.scoring.judges.embedded.values import Reading, Value, find_values, known_from
+from evalsvc.scoring.judges.embedded.words import letter_runs, stems
 
-PASSAGE_CHARS = MAX_SENTENCE_CHARS
-CANDIDATES = 20
+# The classifier's cost grows with a passage's length, and near misses in it look like contradictions.
+PASSAGE_CHARS = 450
+# A shorter passage that lacks some of the claim's words takes in its neighbours, which may say them another way.
+AMPLE_CHARS = 250
+# What a further sentence may cost for each word of the claim that it brings. A value is worth two words.
+CHARS_A_WORD = 150
+MAX_SENTENCES = 6
 RUN_CHARS = 1000
 # A line shorter than this may be a title, and stays with the next.
 TITLE_CHARS = 60
 
-WORD = re.compile(r"\d+(?:[.,:]\d+)*|[^\W\d_]+")
-FUNCTION_WORDS = frozenset(
-    WORD.findall(
-        "a about also an and any are as at be been being but by can could did do does for from had has have he her "
-        "his how i if in into is it its may might of on or our s she should so some such than that the their them "
-        "then there these they this those to was we were what when where which while who will with would you your"
+LEANS_BACK = re.compile(r"(?:it|its|he|his|she|her|they|their|this|these|that|those)\b", re.IGNORECASE)
+SWITCH = re.compile(rf"([^:;]{{1,80}}): ({YES}|{NO}|{UNKNOWN})\.", re.IGNORECASE)
+
+
+def terms(text: str, values: Sequence[Value]) -> list[str]:
+    """The text's key words in order, with each value as one word, whatever its spelling."""
+    found, at = [], 0
+    for value in values:
+        found += [*stems(text[at : value.start]), value_term(value)]
+        at = value.end
+    return found + stems(text[at:])
+
+
+def value_term(value: Value) -> str:
+    return "#" + " ".join(
+        sorted(part if isinstance(part, str) else f"{part.normalize():f}" for part in value.readings[0])
     )
-)
-
-
-def key_words(text: str) -> frozenset[str]:
-    """The words that carry meaning, cut to a stem so that "refunds" matches "refunded"."""
-    words = (word for word in WORD.findall(text.casefold()) if word not in FUNCTION_WORDS)
-    return frozenset(word.replace(",", "") if word[0].isdigit() else word.removesuffix("s")[:5] for word in words)
-
-
-def overlap(claim: str, passage: str, ignoring: str = "") -> float:
-    """The share of the claim's key words that the passage has. Words to ignore count only if it has no others."""
-    words = key_words(claim) - key_words(ignoring) or key_words(claim)
-    return len(words & key_words(passage)) / len(words) if words else 0.0
 
 
 class Source:
     """A text of any length, indexed by word."""
 
     def __init__(self, text: str) -> None:
-        self.sentences = list(dict.fromkeys(split_sentences(text)))
-        self._places: dict[str, list[int]] = defaultdict(list)
+        self.text = as_facts(text)
+        self.sentences = list(dict.fromkeys(split_sentences(self.text)))
+        self.places: dict[str, list[int]] = defaultdict(list)
+        self.pairs: set[tuple[str, str]] = set()
+        values = [find_values(sentence) for sentence in self.sentences]
+        self.values: Reading = known_from([value for some in values for value in some])
         for place, sentence in enumerate(self.sentences):
-            for word in key_words(sentence):
-                self._places[word].append(place)
+            words = terms(sentence, values[place])
+            self.pairs.update(pairwise(words))
+            for word in set(words):
+                self.places[word].append(place)
 
-    def passages_for(self, claim: str) -> list[str]:
-        """The one or two sentences most like the claim, then the same among others that may matter.
+    @cached_property
+    def letter_runs(self) -> frozenset[str]:
+        return letter_runs(" ".join(self.sentences))
 
-        Near misses in a passage, such as another oven temperature, make the classifier see a contradiction. So the
-        narrow passage comes first, and the wide one is for claims that it does not settle.
-        """
+    @cached_property
+    def switches(self) -> list[tuple[list[str], str]]:
+        """A record's facts that are only yes, no or unknown: the words that tell each key from the rest, and which."""
+        found = [(each[1].lower().split(), each[2].lower()) for each in map(SWITCH.fullmatch, self.sentences) if each]
+        keys = {tuple(each.partition(":")[0].lower().split()) for each in self.sentences if found and ":" in each[:80]}
+        openings = Counter(key[:length] for key in keys for length in range(1, len(key)))
+        return [
+            (key[sum(openings[tuple(key[:length])] > 1 for length in range(1, len(key))) :], state)
+            for key, state in found
+        ]
+
+    def closest(self, claim: str) -> list[int]:
+        """The sentence that has most of the claim's words, then the one that has most of the rest, and so on."""
+        wanted = set(terms(claim, find_values(claim))) & self.places.keys()
+        chosen: list[int] = []
+        missing = set(wanted)
+        likeness = self._scores(wanted)
+        room = PASSAGE_CHARS
+        while missing and len(chosen) < MAX_SENTENCES:
+            gains = self._scores(missing)
+            brought = Counter(place for word in missing for place in self.places[word] * (1 + word.startswith("#")))
+            fitting = [
+                at for at in gains if not chosen or len(self.sentences[at]) <= min(room, CHARS_A_WORD * brought[at])
+            ]
+            if not fitting:
+                break
+            best = max(fitting, key=lambda at: (gains[at], likeness[at], -len(self.sentences[at]), -at))
+            chosen.append(best)
+            room -= len(self.sentences[best])
+            missing = {word for word in missing if best not in self.places[word]}
+        return chosen
+
+    def nearest(self, likeness: Sequence[float]) -> list[int]:
+        """The sentence with the greatest likeness, and the next two if they fit beside it."""
+        chosen: list[int] = []
+        for place in sorted(range(len(self.sentences)), key=lambda place: -likeness[place])[:3]:
+            if not chosen or self._length([*chosen, place]) <= PASSAGE_CHARS:
+                chosen.append(place)
+        return chosen
+
+    def passage(self, places: Sequence[int], complete: bool) -> str:
+        """These sentences in the order of the text. Unless they are `complete`, neighbours join them."""
         if not self.sentences:
-            return []
-        words = key_words(claim)
-        best, *others = self._rank(words) or [0]
-        # A claim often joins two sentences, and the second is the one that has the rest of its words.
-        narrow = [best, *self._rank(words - key_words(self.sentences[best]))[:1]]
-        # Neighbours say who "he" is and what "it" costs.
-        neighbours = [place for place in (best - 1, best + 1) if 0 <= place < len(self.sentences)]
-        return list(dict.fromkeys([self._passage(narrow), self._passage(narrow + neighbours + others)]))
-
-    def _passage(self, places: list[int]) -> str:
-        """As many of these sentences as fit, in the order of the text."""
-        chosen, room = set(), PASSAGE_CHARS
-        for place in places:
-            if place not in chosen and len(self.sentences[place]) <= room:
+            return ""
+        chosen = set(places or [0])
+        best = places[0] if places else 0
+        # The sentence before says who "he" is and what "it" costs.
+        extras = [(best - 1, PASSAGE_CHARS)] if LEANS_BACK.match(self.sentences[best]) else []
+        extras += [] if complete else [(best + step, AMPLE_CHARS) for step in (1, -1, 2, -2, 3)]
+        for place, limit in extras:
+            if 0 <= place < len(self.sentences) and self._length(chosen | {place}) <= limit:
                 chosen.add(place)
-                room -= len(self.sentences[place])
         return " ".join(self.sentences[place] for place in sorted(chosen))
 
-    def _rank(self, words: frozenset[str]) -> list[int]:
-        """The sentences that have these words, best first. A rare word counts for more."""
+    def _length(self, places: Iterable[int]) -> int:
+        return sum(len(self.sentences[place]) for place in places)
+
+    def _scores(self, words: set[str]) -> dict[int, float]:
+        """For each sentence that has any of the words. A rare word counts for more."""
         scores: dict[int, float] = defaultdict(float)
-        for word in sorted(words & self._places.keys()):
-            rarity = math.log(1 + len(self.sentences) / len(self._places[word]))
-            for place in self._places[word]:
+        for word in sorted(words):
+            rarity = math.log(1 + len(self.sentences) / len(self.places[word]))
+            for place in self.places[word]:
                 scores[place] += rarity
-        return heapq.nsmallest(CANDIDATES, scores, key=lambda place: (-scores[place], place))
+        return scores
 
 
 def split_passages(text: str) -> list[str]:
     """The whole text in runs of sentences. Ragas puts each context on a new line, so a new line starts a new run."""
     runs: list[str] = []
     for line in text.splitlines():
-        for place, sentence in enumerate(split_sentences(line)):
+        for place, sentence in enumerate(split_sentences(as_facts(line).replace("\n", " "))):
             if runs and len(runs[-1]) < (RUN_CHARS if place else TITLE_CHARS):
                 runs[-1] += f" {sentence}"
             else:

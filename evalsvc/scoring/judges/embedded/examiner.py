@@ -1,77 +1,132 @@
-"""Turns the classifiers' numbers into verdicts, each with its reason."""
+"""Gives verdicts, each with its confidence and its reason."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from evalsvc.scoring.concurrency import together
 from evalsvc.scoring.errors import CellError
-from evalsvc.scoring.judges.embedded.claims import find_claims, is_noncommittal, is_phrase
-from evalsvc.scoring.judges.embedded.classifiers import Classifiers
-from evalsvc.scoring.judges.embedded.details import may_be_rounded, negations_differ, new_numbers
-from evalsvc.scoring.judges.embedded.evidence import Source, key_words, overlap, split_passages
+from evalsvc.scoring.evidence import EVEN_CHANCE
+from evalsvc.scoring.judges.base import Vector
+from evalsvc.scoring.judges.embedded import refusals
+from evalsvc.scoring.judges.embedded.cases import Case, find_cases, make_case
+from evalsvc.scoring.judges.embedded.claims import find_claims, is_phrase
+from evalsvc.scoring.judges.embedded.classifiers import Entailment, Models
+from evalsvc.scoring.judges.embedded.evidence import Source, split_passages
+from evalsvc.scoring.judges.embedded.features import phrase_features, with_classifier
+from evalsvc.scoring.judges.embedded.fit import Features, Fit, Kind
+from evalsvc.scoring.judges.embedded.language import language_of, needs_multilingual
+from evalsvc.scoring.judges.embedded.markdown import has_code
+from evalsvc.scoring.judges.embedded.values import respelled
+from evalsvc.scoring.judges.embedded.words import key_words, overlap
 from evalsvc.scoring.judges.embedded.worker import Worker
 from evalsvc.scoring.samples import NullReason
 
-# A margin is the classifier's chance that a claim follows, less its chance that the claim is contradicted.
-# The first is enough whatever the claim's words. The second is enough once the passage has `AMPLE_OVERLAP` of them.
-CERTAIN = 0.9
-LEANING = 0.05
-AMPLE_OVERLAP = 0.75
-# The classifier is often neutral about a bare phrase. If half of its words are there, it need only not object.
-UNOPPOSED = -0.2
-PHRASE_OVERLAP = 0.5
+# What holds for a copy, a copy with another value, and a passage about something else. These need no classifier.
+FOLLOWS = tuple(map(math.log, (0.995, 0.004, 0.001)))
+CONTRADICTED = tuple(map(math.log, (0.001, 0.004, 0.995)))
+OPEN = tuple(map(math.log, (0.002, 0.99, 0.008)))
+NEAR_COPY = 0.6
+MIN_OVERLAP = 0.4
+# A short claim can be reworded entirely.
+SHORT_CLAIM_WORDS = 5
+# The cosine from which a sentence in another language is taken for a translation, and what then holds.
+TRANSLATION = 0.85
+LIKELY = tuple(map(math.log, (0.7, 0.25, 0.05)))
+SURELY_OPEN = 0.85
+# For a context's usefulness one supported claim is enough, and it is among the likeliest or not there.
+CLAIMS_TRIED = 2
 
-MIN_OVERLAP = 0.3
-SHORT_CLAIM_WORDS = 4
 MAX_QUESTION_CHARS = 2000
+# Across languages every sentence of the source has to be embedded.
+MAX_SENTENCES_ACROSS = 2000
 
 # The relevance scores from which a context is rated 1 and 2. Ragas averages two ratings, so a lenient and a strict
 # one give five levels. The four scores cut a sample of passages, half of them relevant, into fifths.
 LENIENT = (-3.0, 5.0)
 STRICT = (1.5, 7.5)
+# The multilingual model scores a passage lower when the question is in another language.
+ACROSS_ALLOWANCE = 3.0
 
 
 @dataclass(frozen=True)
 class Verdict:
     statement: str
     supported: bool
+    confidence: float
     reason: str
 
 
 @dataclass(frozen=True)
 class Examiner:
-    """Judges on behalf of one owner. Whatever takes time is a step on the worker's thread."""
+    """Judges on behalf of one owner. Whatever takes time is a step on one of the worker's threads."""
 
-    classifiers: Classifiers
+    models: Models
+    fit: Fit
     worker: Worker
     owner: str
 
     async def claims(self, text: str, question: str = "") -> list[str]:
-        return await self.worker.run(self.owner, find_claims, text, question)
+        found = await self.worker.run(self.owner, find_claims, text, question)
+        if not await self._is_foreign(" ".join(found)):
+            return found
+        return [claim for claim in found if not await self._is_refusal(claim)]
 
     async def is_noncommittal(self, text: str) -> bool:
-        return await self.worker.run(self.owner, is_noncommittal, text)
+        try:
+            if await self.claims(text):
+                return False
+        except CellError as error:
+            if error.reason == NullReason.TOO_LONG:
+                return False
+            raise
+        return not await self.worker.run(self.owner, has_code, text)
+
+    async def cases(self, claims: Sequence[str], text: str) -> list[Case]:
+        source = await self.worker.run(self.owner, Source, text)
+        found = await self.worker.run(self.owner, find_cases, claims, source)
+        return [await self._by_meaning(each, source) if each.kind == Kind.ACROSS_LANGUAGES else each for each in found]
+
+    async def read(self, case: Case) -> Features:
+        """The case's features with the classifier's. It is asked once, and only where its answer is in doubt."""
+        chances = _foregone(case) or await self._entailment(case.premise, case.claim, case.kind != Kind.ENGLISH)
+        return with_classifier(case.features, LIKELY if _is_translation(case, chances) else chances)
+
+    async def read_phrase(self, passage: str, phrase: str, question: str) -> Features:
+        """For a bare phrase such as "Jane Austen", which asserts nothing without its question."""
+        _check_length(question)
+        passage = respelled(passage, phrase)
+        exchange = f"{question} {passage}".strip()
+        multilingual = (
+            await self._is_foreign(question, passage) if question else await self._is_foreign(passage, phrase)
+        )
+        same = passage == phrase
+        chances = FOLLOWS if same else await self._entailment(exchange, f"The answer is {phrase}", multilingual)
+        return phrase_features(passage, phrase, question, chances)
 
     async def verify(self, claims: Sequence[str], text: str) -> list[Verdict]:
         """Does the text support each claim?"""
-        source = await self.worker.run(self.owner, Source, text)
-        return [await self._verify(claim, source) for claim in claims]
+        return await together(map(self._verdict, await self.cases(claims, text)))
 
     async def first_supported(self, claims: Sequence[str], text: str) -> str | None:
-        """The first claim that the text supports. The rest are not checked."""
-        source = await self.worker.run(self.owner, Source, text)
-        for claim in claims:
-            if (await self._verify(claim, source)).supported:
-                return claim
+        """A claim that the text supports, if there is one."""
+        cases = await self.cases(claims, text)
+        cases.sort(key=lambda case: -self.fit[case.kind].confidence(with_classifier(case.features, OPEN)))
+        for place, case in enumerate(cases):
+            # Across languages the words give no order.
+            if (place < CLAIMS_TRIED or case.kind == Kind.ACROSS_LANGUAGES) and (await self._verdict(case)).supported:
+                return case.claim
         return None
 
     async def compare(self, claims: Sequence[str], answer: str, question: str = "") -> list[Verdict]:
         """Does another answer to the same question agree with each claim? Either side may be a bare phrase."""
         if is_phrase(answer):
-            return [await self._compare_with_phrase(claim, answer, question) for claim in claims]
-        source = await self.worker.run(self.owner, Source, answer)
+            return await together(self._compare_with_phrase(claim, answer, question) for claim in claims)
         if len(claims) == 1 and is_phrase(claims[0]):
-            return [await self._find_phrase(claims[0], source, question)]
-        return [await self._verify(claim, source) for claim in claims]
+            [case] = await self.cases(claims, answer)
+            features = await self.read_phrase(case.passage, case.claim, question)
+            return [self._decided(case, Kind.PHRASE, features)]
+        return await self.verify(claims, answer)
 
     async def rate(self, question: str, context: str, thresholds: tuple[float, float]) -> int:
         """Rate a context by its best passage: 0 is irrelevant, 1 partly relevant and 2 relevant."""
@@ -79,73 +134,87 @@ class Examiner:
         partly_relevant, relevant = thresholds
         rating = 0
         for passage in await self.worker.run(self.owner, split_passages, context):
-            score = await self.worker.run_once(self.owner, self.classifiers.relevance, question, passage)
+            score = await self._relevance(question, passage)
             if score >= relevant:
                 return 2
             rating = max(rating, int(score >= partly_relevant))
         return rating
 
-    async def _verify(self, claim: str, source: Source) -> Verdict:
-        passages = await self.worker.run(self.owner, source.passages_for, claim)
-        for passage in passages:
-            if claim == passage or await self._supports(passage, claim):
-                return _supported(claim, passage)
-        return _unsupported(claim, passages)
+    async def _relevance(self, question: str, passage: str) -> float:
+        asked, told = await self._languages(question, passage)
+        # A question that is mostly a name or a title only looks foreign.
+        asked = told if told and asked != told and overlap(question, passage) >= MIN_OVERLAP else asked
+        classifiers = self.models.classifiers(needs_multilingual(asked, told))
+        score = await self.worker.run_once(self.owner, classifiers.relevance, question, passage)
+        return score + ACROSS_ALLOWANCE if asked and told and asked != told else score
 
-    async def _supports(self, passage: str, claim: str) -> bool:
-        shared = overlap(claim, passage)
-        # A short claim can be reworded entirely. A longer one that shares so few words is not worth the model's time.
-        if shared < MIN_OVERLAP and len(key_words(claim)) > SHORT_CLAIM_WORDS:
-            return False
-        numbers = new_numbers(claim, passage)
-        if numbers and not may_be_rounded(claim, passage):
-            return False
-        needed = CERTAIN if numbers or negations_differ(claim, passage) else _margin_needed(shared)
-        return await self._margin(passage, claim) > needed
+    async def _verdict(self, case: Case) -> Verdict:
+        return self._decided(case, case.kind, await self.read(case))
 
-    async def _find_phrase(self, phrase: str, source: Source, question: str) -> Verdict:
-        passages = await self.worker.run(self.owner, source.passages_for, phrase)
-        for passage in passages:
-            if await self._gives_answer(passage, phrase, question):
-                return _supported(phrase, passage)
-        return _unsupported(phrase, passages)
+    def _decided(self, case: Case, kind: Kind, features: Features) -> Verdict:
+        confidence = self.fit[kind].confidence(features)
+        if confidence >= self.fit[kind].threshold:
+            return Verdict(case.claim, True, confidence, f'Supported by "{case.passage}"')
+        if case.features["in_passage"] or case.kind == Kind.ACROSS_LANGUAGES:
+            return Verdict(case.claim, False, confidence, f'Not supported by the closest passage: "{case.passage}"')
+        return Verdict(case.claim, False, confidence, "No passage that supports it was found.")
 
     async def _compare_with_phrase(self, claim: str, phrase: str, question: str) -> Verdict:
-        if await self._gives_answer(claim, phrase, question):
-            return Verdict(claim, True, f'It gives the answer "{phrase}"')
-        return Verdict(claim, False, f'It does not give the answer "{phrase}"')
+        regression = self.fit[Kind.PHRASE]
+        confidence = regression.confidence(await self.read_phrase(claim, phrase, question))
+        if confidence >= regression.threshold:
+            return Verdict(claim, True, confidence, f'It gives the answer "{phrase}"')
+        return Verdict(claim, False, confidence, f'It does not give the answer "{phrase}"')
 
-    async def _gives_answer(self, passage: str, phrase: str, question: str) -> bool:
-        _check_length(question)
-        exchange = f"{question} {passage}".strip()
-        # Any answer may echo the question, so those words prove nothing.
-        shared = overlap(phrase, passage, ignoring=question)
-        if is_phrase(passage):
-            # One item of a list is right although it has few of the list's words.
-            shared = max(shared, overlap(passage, phrase, ignoring=question))
-        needed = UNOPPOSED if shared >= PHRASE_OVERLAP else _margin_needed(shared)
-        return passage == phrase or await self._margin(exchange, f"The answer is {phrase}") > needed
+    async def _by_meaning(self, case: Case, source: Source) -> Case:
+        """The case with the sentences that mean most nearly the same, as a translation shares no words."""
+        if len(source.sentences) > MAX_SENTENCES_ACROSS:
+            raise CellError(
+                NullReason.TOO_LONG, f"Across languages, {MAX_SENTENCES_ACROSS} sentences are searched at most."
+            )
+        claim, *sentences = await together(map(self._meaning, [case.claim, *source.sentences]))
+        likeness = [float(sentence @ claim) for sentence in sentences]
+        places, known = source.nearest(likeness), case.features | {"meaning": max(likeness, default=0)}
+        return await self.worker.run(self.owner, make_case, case.kind, case.claim, source, places, known)
 
-    async def _margin(self, passage: str, claim: str) -> float:
-        chances = await self.worker.run_once(self.owner, self.classifiers.entailment, passage, claim)
-        return chances.follows - chances.contradicts
+    async def _is_refusal(self, sentence: str) -> bool:
+        if not refusals.may_be_empty(sentence):
+            return False
+        direction = await self.worker.run_once(self.owner, refusals.find_direction, self.models.meaning)
+        return refusals.is_empty(await self._meaning(sentence), direction)
+
+    async def _is_foreign(self, *texts: str) -> bool:
+        return needs_multilingual(*await self._languages(*texts))
+
+    async def _languages(self, *texts: str) -> list[str | None]:
+        return await self.worker.run(self.owner, lambda: list(map(language_of, texts)))
+
+    async def _meaning(self, sentence: str) -> Vector:
+        return await self.worker.run_once(self.owner, self.models.meaning, sentence)
+
+    async def _entailment(self, passage: str, claim: str, multilingual: bool) -> Entailment:
+        return await self.worker.run_once(self.owner, self.models.classifiers(multilingual).entailment, passage, claim)
 
 
-def _margin_needed(shared: float) -> float:
-    """The fewer words they share, the surer the model has to be. Shared words alone are never enough."""
-    return min(max(2 * (AMPLE_OVERLAP - shared), LEANING), CERTAIN)
+def _foregone(case: Case) -> Entailment | None:
+    """What the classifier ought to say, where the words alone tell."""
+    features = case.features
+    if case.copied:
+        return FOLLOWS
+    if features["value_new"] and features["value_changed"] and features["copy"] >= NEAR_COPY:
+        return CONTRADICTED
+    if case.kind == Kind.ENGLISH and len(key_words(case.claim)) > SHORT_CLAIM_WORDS:
+        return OPEN if features["in_passage"] < MIN_OVERLAP else None
+    return None
+
+
+def _is_translation(case: Case, chances: Entailment) -> bool:
+    """Across languages the classifier often cannot decide on a plain translation, which the embeddings recognise."""
+    follows, left_open, contradicts = map(math.exp, chances)
+    undecided = max(follows, contradicts) < EVEN_CHANCE and left_open < SURELY_OPEN
+    return undecided and case.features.get("meaning", 0) >= TRANSLATION and not case.features["value_new"]
 
 
 def _check_length(question: str) -> None:
     if len(question) > MAX_QUESTION_CHARS:
         raise CellError(NullReason.TOO_LONG, f"The question is longer than {MAX_QUESTION_CHARS} characters.")
-
-
-def _supported(claim: str, passage: str) -> Verdict:
-    return Verdict(claim, True, f'Supported by "{passage}"')
-
-
-def _unsupported(claim: str, passages: list[str]) -> Verdict:
-    if passages and overlap(claim, passages[0]):
-        return Verdict(claim, False, f'Not supported by the closest passage: "{passages[0]}"')
-    return Verdict(claim, False, "No passage that supports it was found.")

@@ -1,9 +1,11 @@
 """Answers each of Ragas's prompts from its typed input, in the shape that an LLM would."""
 
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
+from pydantic import BaseModel, create_model
 from ragas.metrics.collections.answer_correctness import util as correctness
 from ragas.metrics.collections.answer_relevancy import util as relevancy
 from ragas.metrics.collections.context_precision import util as precision
@@ -14,8 +16,10 @@ from ragas.metrics.collections.faithfulness import util as faithfulness
 from ragas.metrics.collections.noise_sensitivity import util as noise
 
 from evalsvc.scoring.judges.base import Caller, Prompt, Reply
-from evalsvc.scoring.judges.embedded.classifiers import Classifiers
+from evalsvc.scoring.judges.embedded.classifiers import Models
 from evalsvc.scoring.judges.embedded.examiner import LENIENT, STRICT, Examiner, Verdict
+from evalsvc.scoring.judges.embedded.fit import load_fit
+from evalsvc.scoring.judges.embedded.network import Network
 from evalsvc.scoring.judges.embedded.worker import Worker
 
 Fields = dict[str, Any]
@@ -23,17 +27,32 @@ Fields = dict[str, Any]
 
 class EmbeddedJudge:
     def __init__(self, model_dir: Path | None) -> None:
-        self._classifiers = Classifiers(model_dir)
+        self.models = Models(lambda model: Network(model, model_dir))
+        self.fit = load_fit()
         self._worker = Worker("judge")
 
     async def ask(self, prompt: Prompt, reply_type: type[Reply], caller: Caller, count: int = 1) -> list[Reply]:
         """Nothing is sampled, so the `count` replies are equal."""
         caller.usage.judge_calls += 1
-        fields = await _answer(prompt, Examiner(self._classifiers, self._worker, caller.owner))
-        return [reply_type.model_validate(fields) for _ in range(count)]
+        fields = await _answer(prompt, Examiner(self.models, self.fit, self._worker, caller.owner))
+        return [_reply(reply_type, fields) for _ in range(count)]
 
     async def aclose(self) -> None:
         self._worker.close()
+
+
+def _reply(reply_type: type[Reply], fields: Fields) -> Reply:
+    """Ragas's verdicts have no place for a confidence, so they are of a subclass that has."""
+    for name, field in reply_type.model_fields.items():
+        for item_type in get_args(field.annotation):
+            if issubclass(item_type, BaseModel):
+                fields = fields | {name: [_with_confidence(item_type)(**item) for item in fields[name]]}
+    return reply_type.model_validate(fields)
+
+
+@cache
+def _with_confidence(item_type: type[BaseModel]) -> type[BaseModel]:
+    return create_model(item_type.__name__, __base__=item_type, confidence=(float, ...))
 
 
 async def _answer(prompt: Prompt, examiner: Examiner) -> Fields:
@@ -82,4 +101,4 @@ async def _classification(task: correctness.CorrectnessClassifierInput, examiner
 
 
 def _listed(verdicts: Iterable[Verdict], field: str = "verdict") -> list[Fields]:
-    return [{"statement": each.statement, "reason": each.reason, field: int(each.supported)} for each in verdicts]
+    return [vars(each) | {field: int(each.supported)} for each in verdicts]

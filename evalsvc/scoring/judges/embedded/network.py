@@ -1,77 +1,107 @@
 """Runs one model on onnxruntime."""
 
-import os
+import logging
+import threading
+import time
 from collections.abc import Sequence
-from functools import cached_property
+from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import onnxruntime
-from numpy.typing import NDArray
-from safetensors.numpy import load_file
 from tokenizers import CompiledTokenizer, Tokenizer
 
-from evalsvc.scoring.errors import CellError
-from evalsvc.scoring.judges.embedded.catalog import Model
+from evalsvc.scoring.errors import CellError, JudgeRefusedError
+from evalsvc.scoring.judges.embedded.catalog import MULTILINGUAL, MULTILINGUAL_RELEVANCE, Model
 from evalsvc.scoring.judges.embedded.download import fetch
-from evalsvc.scoring.judges.embedded.weights import as_float32, quantised_deberta
+from evalsvc.scoring.judges.embedded.weights import Array, Weights, look_up, map_file, quantised
 from evalsvc.scoring.samples import NullReason
 from evalsvc.scoring.text import storable
 
-# Inputs are a few hundred tokens at most, which is too little work to share among many threads.
-THREADS = min(os.cpu_count() or 1, 4)
+logger = logging.getLogger(__name__)
+
+# After a multilingual model could not be had, its cells are null for this long before the next try.
+RETRY_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Loaded:
+    tokenizer: CompiledTokenizer
+    session: onnxruntime.InferenceSession
+    # Empty where the ONNX file has the weights, and looks up its tokens itself.
+    published: Weights
 
 
 class Network:
-    """A tokenizer and a model of the BERT family, each loaded on first use.
+    """A tokenizer and a model of the BERT family, loaded on first use. Any number of threads may use it at once.
 
-    It reads one input at a time. Nothing is padded, and no output can depend on its neighbours in a batch.
+    A call reads one input on one core. Nothing is padded, and no output can depend on its neighbours in a batch.
     """
 
     def __init__(self, model: Model, model_dir: Path | None) -> None:
-        self._model = model
+        self.model = model
         self._model_dir = model_dir
+        self._loading = threading.Lock()
+        self._loaded: Loaded | None = None
+        self._next_try = 0.0
 
     def tokens(self, text: str) -> list[int]:
         """All of the text's tokens. A literal "[SEP]" in it is text like any other."""
-        encoding = self._tokenizer.encode(
+        encoding = self._load().tokenizer.encode(
             storable(text), add_special_tokens=False, encode_special_tokens=True, padding=None, truncation=None
         )
         return list(encoding.ids)
 
-    def run(self, *segments: Sequence[int]) -> NDArray[np.float32]:
-        """The model's output for `[CLS] first segment [SEP] second segment [SEP]`."""
-        ids, types = [self._tokenizer.token_to_id("[CLS]")], [0]
+    def run(self, *segments: Sequence[int]) -> list[Array]:
+        """The model's outputs for `[CLS] first segment [SEP] second segment [SEP]`, each with a row for a token."""
+        loaded = self._load()
+        opening, closing = (cast(int, loaded.tokenizer.token_to_id(mark)) for mark in self.model.marks)
+        ids, types = [opening], [0]
         for number, segment in enumerate(segments):
-            ids += [*segment, self._tokenizer.token_to_id("[SEP]")]
-            types += [number] * (len(segment) + 1)
-        if len(ids) > self._model.max_tokens:
-            raise CellError(NullReason.TOO_LONG, f"{self._model.name} reads {self._model.max_tokens} tokens at most.")
+            # RoBERTa has two marks between segments.
+            ids += [closing] * (number > 0 and self.model == MULTILINGUAL_RELEVANCE) + [*segment, closing]
+            types += [number] * (len(ids) - len(types))
+        if len(ids) > self.model.max_tokens:
+            raise CellError(NullReason.TOO_LONG, f"{self.model.name} reads {self.model.max_tokens} tokens at most.")
+        if loaded.published:
+            return list(loaded.session.run(None, {"vectors": look_up(loaded.published, ids, types)}))
         columns = {"input_ids": ids, "token_type_ids": types, "attention_mask": [1] * len(ids)}
-        inputs = {each.name: np.array([columns[each.name]], np.int64) for each in self._session.get_inputs()}
-        return np.asarray(self._session.run(None, inputs)[0][0], np.float32)
+        inputs = {name: np.array([column], np.int64) for name, column in columns.items()}
+        return [output[0] for output in loaded.session.run(None, inputs)]
 
-    @cached_property
-    def _tokenizer(self) -> CompiledTokenizer:
-        return Tokenizer.from_file(str(fetch(self._model, self._model.tokenizer, self._model_dir))).compile()
+    def _load(self) -> Loaded:
+        with self._loading:
+            if not self._loaded and time.monotonic() >= self._next_try:
+                try:
+                    self._loaded = _load(self.model, self._model_dir)
+                except JudgeRefusedError as error:
+                    if self.model not in MULTILINGUAL:
+                        raise
+                    # English rows can still be scored, so this must not stop the job.
+                    logger.warning("Text that is not English cannot be scored. %s", error)
+                    self._next_try = time.monotonic() + RETRY_SECONDS
+        if not self._loaded:
+            raise CellError(
+                NullReason.UNREADABLE_LANGUAGE,
+                f"The text is not English, and {self.model.name} could not be loaded. The server's log says why.",
+            )
+        return self._loaded
 
-    @cached_property
-    def _session(self) -> onnxruntime.InferenceSession:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = THREADS
-        # Idle threads would otherwise spin, and take the CPU from the web server beside them.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.log_severity_level = 3
-        path = fetch(self._model, self._model.weights, self._model_dir)
-        if self._model.graph:
-            # onnxruntime copies the weights while it builds the session, so they must live until then.
-            weights = _read_weights(path, self._model.quantised)
-            options.add_external_initializers(list(weights), list(weights.values()))
-        return onnxruntime.InferenceSession(self._model.graph or path, options, providers=["CPUExecutionProvider"])
 
-
-def _read_weights(path: Path, quantised: bool) -> dict[str, onnxruntime.OrtValue]:
-    weights = (quantised_deberta if quantised else as_float32)(load_file(path))
-    return {
-        name: onnxruntime.OrtValue.ortvalue_from_numpy(np.ascontiguousarray(array)) for name, array in weights.items()
-    }
+def _load(model: Model, model_dir: Path | None) -> Loaded:
+    options = onnxruntime.SessionOptions()
+    # Inputs are too short to share out among cores. Each core reads its own.
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    vocabulary, path = fetch(model, model.tokenizer, model_dir), fetch(model, model.weights, model_dir)
+    if model.graph:
+        # onnxruntime copies the weights while it builds the session, so they must live until then.
+        weights = {
+            name: onnxruntime.OrtValue.ortvalue_from_numpy(np.ascontiguousarray(array))
+            for name, array in quantised(map_file(path)).items()
+        }
+        options.add_external_initializers(list(weights), list(weights.values()))
+    session = onnxruntime.InferenceSession(model.graph or path, options, providers=["CPUExecutionProvider"])
+    # Mapped anew, so that the pages which were read above are let go.
+    return Loaded(Tokenizer.from_file(str(vocabulary)).compile(), session, map_file(path) if model.graph else {})

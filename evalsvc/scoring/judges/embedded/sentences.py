@@ -8,13 +8,16 @@ MAX_SENTENCE_CHARS = 600
 ENDING = re.compile(
     r"""[.!?]["'\u201d\u2019)*]{0,3}(?:\[\d{1,3}\]){0,5}\s+"""  # with any closing quote or citation
     r"|(?<=[a-z]{2})\.(?=[A-Z][a-z]* )"  # scraped pages lose the space
-    r"|[\u3002\uff01\uff1f]"  # Chinese and Japanese
+    r"|[\u3002\uff01\uff1f][\u300d\u300f\u201d]?"  # Chinese and Japanese
+    r"|[\u0964\u061f\u06d4\u1362\u104b\u17d4]"  # India's scripts, Arabic, Urdu, Amharic, Burmese and Khmer
 )
 ABBREVIATION = re.compile(
-    r"(?:^|[\s(.])(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Gov|Sen|Rev|Capt|Lt|Fig|vs?|e\.g|i\.e|approx)\.\s$"
+    r"(?:^|[\s(.])(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Gov|Sen|Rev|Capt|Lt|Fig|vs?|e\.g|i\.e|approx|bzw|Nr|Sra?)\.\s$"
 )
 # These are abbreviations only before a number: "No. 5", but "No. It is closed."
 NUMBER_ABBREVIATION = re.compile(r"\b(?:No|Vol|Art|pp?|ca?|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\.\s\d$")
+# In German a point makes an ordinal: "am 5. März".
+ORDINAL = re.compile(r"\b(?:am|im|vom|zum|dem|den|der|des|das|die|bis|seit|ab) \d\d?\.\s$", re.IGNORECASE)
 SHORT_FORM = re.compile(r"""(?:\.\w|\b(?:etc|Inc|Ltd|Co|al|oz|lbs?|ft|min))\.\s$|["\u201d)]\s$""")
 LIST_MARKER = re.compile(r"^(?:[-*+\u2022>]|\(?\d{1,2}[.)]|\(?[a-z]\)|Step \d{1,2}[:.])\s+")
 # As much as fits, ending at a space if there is one.
@@ -40,6 +43,8 @@ def _split_line(line: str) -> Iterator[str]:
 def _ends_sentence(line: str, end: int) -> bool:
     nearby = max(end - 12, 0)
     if NUMBER_ABBREVIATION.search(line, nearby, end + 1) or ABBREVIATION.search(line, nearby, end):
+        return False
+    if ORDINAL.search(line, nearby, end):
         return False
     # "6 p.m. on Sunday" goes on, while text written all in lower case still has sentences.
     return not (line[end : end + 1].islower() and SHORT_FORM.search(line, nearby, end))

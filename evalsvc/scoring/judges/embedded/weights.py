@@ -1,6 +1,9 @@
 """Prepares published weights for the graphs that `tools/export_graphs.py` writes."""
 
-from collections.abc import Mapping
+import json
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,11 +12,15 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Weights = dict[str, Array]
 
-# The shape of DeBERTa-v3-base.
-LAYERS = 12
+TYPES = {"F16": "<f2", "F32": "<f4"}
+FAMILY = re.compile(r"^(?:bert|deberta|roberta)\.")
+# What the families call the two layers that turn the first token's vector into scores.
+CLASSIFIERS = (("pooler.dense", "classifier"), ("classifier.dense", "classifier.out_proj"))
+
 HEADS = 12
-HEAD_SIZE = 64
 NORM_EPSILON = 1e-7
+# RoBERTa's table of positions has two rows more, at its start, which are for padding.
+BERT_TOKENS = 512
 
 # In each layer a few neurons have weights and outputs up to a hundred times the others'. On a shared 8-bit scale they
 # would round the others to nothing, so they stay in floating point.
@@ -22,39 +29,64 @@ LOUD_NEURONS = 32
 LARGEST_WEIGHT = 64
 
 
-def as_float32(published: Mapping[str, Array]) -> Weights:
-    # The position ids are saved beside the weights, but are part of the graph.
-    return {name: array.astype(np.float32) for name, array in published.items() if not name.endswith("position_ids")}
-
-
-def quantised_deberta(published: Mapping[str, Array]) -> Weights:
-    """DeBERTa with its large matrices in 8 bits. This needs no sample of inputs, so it favours no kind of text."""
-    distances = _normalised(published, "deberta.encoder.rel_embeddings.weight", "deberta.encoder.LayerNorm")
-    weights = {
-        # Half of the model. Only the rows in use are widened to 32 bits.
-        "words": published["deberta.embeddings.word_embeddings.weight"],
-        **_exact("words.norm", *_read(published, "deberta.embeddings.LayerNorm")),
-        **_exact("pooler", *_read(published, "pooler.dense")),
-        **_exact("classifier", *_read(published, "classifier")),
+def map_file(path: Path) -> Weights:
+    """The arrays of a safetensors file, left on disk: a page takes memory only once it is read."""
+    content = np.memmap(path, np.uint8, mode="r")
+    start = 8 + int.from_bytes(content[:8].tobytes(), "little")
+    listed = json.loads(content[8:start].tobytes())
+    return {
+        FAMILY.sub("", name): np.ndarray(each["shape"], TYPES[each["dtype"]], content, start + each["data_offsets"][0])
+        for name, each in listed.items()
+        if each.get("dtype") in TYPES
     }
-    for number in range(LAYERS):
-        source = f"deberta.encoder.layer.{number}"
-        layer = _attention(published, f"{source}.attention", distances) | _feed_forward(published, source)
+
+
+def look_up(published: Mapping[str, Array], ids: Sequence[int], segments: Sequence[int]) -> Array:
+    """The vectors that a graph starts from. Their table is most of a model, and few of its rows are ever wanted."""
+    vectors = published["embeddings.word_embeddings.weight"][list(ids)].astype(np.float32)
+    if is_deberta(published):
+        return vectors
+    kinds = published["embeddings.token_type_embeddings.weight"]
+    places = published["embeddings.position_embeddings.weight"][-BERT_TOKENS:]
+    return np.asarray(vectors + places[: len(ids)] + kinds[np.minimum(segments, len(kinds) - 1)])
+
+
+def is_deberta(published: Mapping[str, Array]) -> bool:
+    return "encoder.rel_embeddings.weight" in published
+
+
+def count_layers(published: Mapping[str, Array]) -> int:
+    return sum(name.endswith("intermediate.dense.weight") for name in published)
+
+
+def quantised(published: Mapping[str, Array]) -> Weights:
+    """The model with its large matrices in 8 bits. This needs no sample of inputs, so it favours no kind of text."""
+    weights = _exact("words.norm", *_read(published, "embeddings.LayerNorm"))
+    for pooler, classifier in CLASSIFIERS:
+        if f"{classifier}.weight" in published:
+            weights |= _exact("pooler", *_read(published, pooler)) | _exact("classifier", *_read(published, classifier))
+    attention = _deberta_attention if is_deberta(published) else _bert_attention
+    for number in range(count_layers(published)):
+        source = f"encoder.layer.{number}"
+        layer = attention(published, f"{source}.attention") | _feed_forward(published, source)
         weights |= {f"{number}.{name}": array for name, array in layer.items()}
     return weights
 
 
-def _attention(published: Mapping[str, Array], source: str, distances: Array) -> Weights:
-    query, key, value = (_read(published, f"{source}.self.{part}_proj") for part in ("query", "key", "value"))
+def _bert_attention(published: Mapping[str, Array], source: str, suffix: str = "") -> Weights:
+    weights = _rounded("attended", *_read(published, f"{source}.output.dense"))
+    for part in ("query", "key", "value"):
+        weights |= _rounded(part, *_read(published, f"{source}.self.{part}{suffix}"))
+    return weights | _exact("attended.norm", *_read(published, f"{source}.output.LayerNorm"))
+
+
+def _deberta_attention(published: Mapping[str, Array], source: str) -> Weights:
+    distances = _normalised(published, "encoder.rel_embeddings.weight", "encoder.LayerNorm")
     return {
-        **_rounded("query", *query),
-        **_rounded("key", *key),
-        **_rounded("value", *value),
+        **_bert_attention(published, source, "_proj"),
         # The stock model works these out anew for every input, though they never change.
-        "distance_queries": _by_head(distances, *query),
-        "distance_keys": _by_head(distances, *key),
-        **_rounded("attended", *_read(published, f"{source}.output.dense")),
-        **_exact("attended.norm", *_read(published, f"{source}.output.LayerNorm")),
+        "distance_queries": _by_head(distances, *_read(published, f"{source}.self.query_proj")),
+        "distance_keys": _by_head(distances, *_read(published, f"{source}.self.key_proj")),
     }
 
 
@@ -93,4 +125,4 @@ def _normalised(published: Mapping[str, Array], name: str, norm: str) -> Array:
 
 
 def _by_head(rows: Array, weight: Array, bias: Array) -> Array:
-    return np.asarray(rows @ weight.T + bias).reshape(-1, HEADS, HEAD_SIZE).swapaxes(0, 1)
+    return np.asarray(rows @ weight.T + bias).reshape(len(rows), HEADS, -1).swapaxes(0, 1)

@@ -1,9 +1,10 @@
-"""Keeps model work off the event loop."""
+"""Keeps model work off the event loop, and spreads it over the cores."""
 
 import asyncio
+import os
+from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
 from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
 
@@ -12,30 +13,38 @@ Result = TypeVar("Result")
 REMEMBERED_STEPS = 8192
 
 
-class Worker:
-    """A thread that runs short steps, one at a time.
+def count_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
-    An owner has one step in its queue at most. So owners take turns, and a cancelled call leaves no work behind
-    but the step that is running.
+
+class Worker:
+    """A thread for each core, which run short steps.
+
+    An owner has at most two steps in hand for each thread: one running and one ready. So owners take turns, and a
+    cancelled call leaves no work behind but the steps that are running.
     """
 
-    def __init__(self, name: str) -> None:
-        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix=name)
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._remembered = lru_cache(maxsize=REMEMBERED_STEPS)(_call)
+    def __init__(self, name: str, threads: int | None = None) -> None:
+        self._count = threads or count_cores()
+        self._threads = ThreadPoolExecutor(max_workers=self._count, thread_name_prefix=name)
+        self._turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._running: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
+        self._remembered: OrderedDict[Hashable, Any] = OrderedDict()
 
     async def run(self, owner: str, step: Callable[..., Result], *arguments: object) -> Result:
-        async with self._turns.setdefault(owner, asyncio.Lock()):
-            return await asyncio.get_running_loop().run_in_executor(self._thread, step, *arguments)
+        async with self._turns.setdefault(owner, asyncio.Semaphore(2 * self._count)):
+            return await asyncio.get_running_loop().run_in_executor(self._threads, step, *arguments)
 
     async def run_once(self, owner: str, step: Callable[..., Result], *arguments: Hashable) -> Result:
         """Run a step unless this owner ran it lately. The arguments are kept, so they must be small."""
-        return cast(Result, await self.run(owner, self._remembered, owner, step, *arguments))
+        # A quick answer must not tell one owner what another has scored.
+        key = (owner, step, arguments)
+        async with self._running.setdefault(key, asyncio.Lock()):
+            if key not in self._remembered:
+                self._remembered[key] = await self.run(owner, step, *arguments)
+                if len(self._remembered) > REMEMBERED_STEPS:
+                    self._remembered.popitem(last=False)
+            return cast(Result, self._remembered[key])
 
     def close(self) -> None:
-        self._thread.shutdown(wait=False, cancel_futures=True)
-
-
-def _call(owner: str, step: Callable[..., Any], *arguments: Hashable) -> Any:
-    """`owner` is here for the cache's key: a quick answer must not tell one owner what another has scored."""
-    return step(*arguments)
+        self._threads.shutdown(wait=False, cancel_futures=True)
