@@ -8,6 +8,7 @@ from typing import Any
 
 from dashboard.passages import Passage, PassageFinder
 from evalsvc.core.models import ScoredSample
+from evalsvc.scoring.evidence import is_doubtful
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,12 @@ class Claim:
     supported: bool
     reason: str
     passage: Passage | None
+    confidence: float | None
+    doubtful: bool
+
+    @property
+    def tone(self) -> str:
+        return "good" if self.supported else "warn" if self.doubtful else "bad"
 
 
 @dataclass(frozen=True)
@@ -45,9 +52,12 @@ def explain(sample: ScoredSample) -> dict[str, Any]:
         "has_reasoning": sample.sample.judged.response != sample.response,
         "claims": claims,
         "supported": sum(claim.supported for claim in claims),
+        "doubtful": sum(claim.doubtful for claim in claims),
         "contexts": list(_contexts(sample, claims)),
         "reference_claims": _claims(evidence.get("context_recall", {}).get("claims", []), finder),
-        "against_reference": against_reference,
+        "against_reference": {
+            key: _claims(found) for key, found in against_reference.items() if key in ("claims", "missing")
+        },
         "metadata": [(name, _plain(value)) for name, value in sample.metadata.items()],
         "scores": [
             {"name": name, "value": value, "null_reason": sample.null_reasons.get(name), **evidence.get(name, {})}
@@ -60,9 +70,17 @@ def _plain(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _claims(found: list[dict[str, Any]], finder: PassageFinder) -> list[Claim]:
+def _claims(found: list[dict[str, Any]], finder: PassageFinder | None = None) -> list[Claim]:
     return [
-        Claim(number, claim["text"], claim["supported"], claim["reason"], finder.nearest(claim["text"]))
+        Claim(
+            number=number,
+            text=claim["text"],
+            supported=claim["supported"],
+            reason=claim["reason"],
+            passage=finder.nearest(claim["text"]) if finder else None,
+            confidence=claim.get("confidence"),
+            doubtful=is_doubtful(claim),
+        )
         for number, claim in enumerate(found, start=1)
     ]
 

@@ -418,6 +418,7 @@ paths:
                   progress:
                     rows_done: 8
                     rows_total: 8
+                  seconds_left: null
                   usage:
                     judge_calls: 16
                     prompt_tokens: 10425
@@ -551,6 +552,7 @@ paths:
                 progress:
                   rows_done: 8
                   rows_total: 8
+                seconds_left: null
                 usage:
                   judge_calls: 16
                   prompt_tokens: 10425
@@ -2294,6 +2296,11 @@ components:
           type: string
         supported:
           type: boolean
+        confidence:
+          type: number
+          format: double
+          description: 'From the embedded judge: the chance that a person would call
+            the claim supported.'
         reason:
           type: string
       required:
@@ -2663,6 +2670,10 @@ components:
           nullable: true
         progress:
           $ref: '#/components/schemas/Progress'
+        seconds_left:
+          type: integer
+          nullable: true
+          description: An estimate, while rows are being scored.
         usage:
           $ref: '#/components/schemas/Usage'
         created_at:
@@ -2690,6 +2701,7 @@ components:
       - progress
       - result_path
       - rows_evaluated
+      - seconds_left
       - started_at
       - status
       - summary
@@ -3092,6 +3104,7 @@ components:
             - empty_input
             - no_claims
             - too_long
+            - unreadable_language
             - judge_error
             - invalid_reply
             type: string
@@ -3253,6 +3266,7 @@ components:
             - empty_input
             - no_claims
             - too_long
+            - unreadable_language
             - judge_error
             - invalid_reply
             type: string
@@ -3379,6 +3393,7 @@ components:
             - empty_input
             - no_claims
             - too_long
+            - unreadable_language
             - judge_error
             - invalid_reply
             type: string

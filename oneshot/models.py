@@ -1,9 +1,12 @@
 import uuid
 
 from django.db import models
+from django.utils import timezone
 
 from evalsvc.core.models import Leased, Metered, ScoredSample, User
+from evalsvc.scoring.evidence import least_confidence
 from evalsvc.scoring.metrics import lead_metric
+from evalsvc.scoring.samples import Cell
 from oneshot.cautions import cautions
 
 QUEUE = "jobs"
@@ -60,6 +63,14 @@ class Job(Leased, Metered):
         return self.status == JobStatus.COMPLETED
 
     @property
+    def seconds_left(self) -> int | None:
+        """At the pace so far. There is none before the first rows are done, or while the job waits."""
+        if self.status != JobStatus.PROCESSING or self.waiting_reason or not (self.started_at and self.rows_done):
+            return None
+        elapsed = max((timezone.now() - self.started_at).total_seconds(), 0)
+        return round(elapsed * (self.rows_total - self.rows_done) / self.rows_done)
+
+    @property
     def all_warnings(self) -> list[str]:
         """Those about the file, and then those about its scores."""
         about_scores = cautions(self.summary, self.analysis, self.rows_total) if self.summary and self.analysis else ()
@@ -98,9 +109,14 @@ class Row(ScoredSample):
     job = models.ForeignKey(Job, models.CASCADE, related_name="rows", db_index=False)
     row_id = models.PositiveIntegerField()
     scored = models.BooleanField(default=False)
+    least_confidence = models.FloatField(null=True, help_text="Of the claims behind faithfulness. It orders ties.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["job", "row_id"], name="one_row_per_id")]
 
     def __str__(self) -> str:
         return f"row {self.row_id}"
+
+    def set_cells(self, cells: dict[str, Cell]) -> None:
+        super().set_cells(cells)
+        self.least_confidence = least_confidence(cells.get("faithfulness", Cell()).evidence)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from rest_framework.exceptions import ValidationError
 
 from evalsvc.core.metadata import with_metadata
@@ -46,7 +46,8 @@ def scored_rows(
         return rows.order_by("row_id")
     score = score_of(worst)
     worst_first = score.asc if METRICS[worst].higher_is_better else score.desc
-    return rows.order_by(worst_first(nulls_last=True), "row_id")
+    ties = [F("least_confidence").asc(nulls_last=True)] if worst == "faithfulness" else []
+    return rows.order_by(worst_first(nulls_last=True), *ties, "row_id")
 
 
 def scores_by_metric(job: Job) -> dict[str, list[float]]:

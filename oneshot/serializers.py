@@ -100,6 +100,7 @@ class JobState(Shape):
     warnings = serializers.ListField(source="all_warnings", child=serializers.CharField())
     judge = shared.Judge(allow_null=True)
     progress = Progress(source="*")
+    seconds_left = serializers.IntegerField(allow_null=True, help_text="An estimate, while rows are being scored.")
     usage = shared.Usage()
     created_at = serializers.DateTimeField()
     started_at = serializers.DateTimeField(allow_null=True)

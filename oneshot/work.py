@@ -107,7 +107,7 @@ def _score_rows(piece: Slice, lease: Lease[Slice]) -> None:
         with lease.fence() as held:
             # Counted by what changed, since a commit that was cut off may have gone through all the same.
             unscored = job.rows.filter(row_id__in=piece.row_ids, scored=False)
-            count = unscored.bulk_update(done, ["scores", "null_reasons", "diagnosis", "scored"])
+            count = unscored.bulk_update(done, ["scores", "null_reasons", "diagnosis", "least_confidence", "scored"])
             if not unscored.exists():
                 held.update(**FINISHED)
             record.update(rows_done=F("rows_done") + count, waiting_reason="", waiting_since=None)

@@ -14,6 +14,7 @@ from dashboard import wording
 from dashboard.pages.base import with_filters
 from evalsvc.core import disk
 from evalsvc.core.storage import absolute_url
+from evalsvc.pace import time_left
 from evalsvc.scoring.metrics import METRICS
 
 NOTHING = "\N{EN DASH}"
@@ -21,6 +22,7 @@ EXCERPT_CHARS = 160
 
 register = template.Library()
 register.filter(wording.label)
+register.filter(time_left)
 register.filter("null_reason", lambda reason: wording.NULL_REASONS[reason])
 register.filter("diagnosis", lambda name: wording.DIAGNOSES[name])
 register.filter("metric", lambda name: METRICS[name])
@@ -30,6 +32,12 @@ register.simple_tag(disk.problem, name="disk_problem")
 @register.filter
 def score(value: object) -> str:
     return f"{value:.2f}" if isinstance(value, float | int) else NOTHING
+
+
+@register.filter
+def chance(value: float) -> str:
+    """A fitted chance is never a certainty, however it rounds."""
+    return f"{min(max(value, 0.01), 0.99):.0%}"
 
 
 @register.filter

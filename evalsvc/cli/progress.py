@@ -4,6 +4,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from evalsvc.cli.terminal import note
+from evalsvc.pace import time_left
 from evalsvc_sdk import Client, Job
 
 
@@ -22,7 +23,12 @@ class _Display:
         columns = TextColumn("Scoring"), BarColumn(), MofNCompleteColumn(), TextColumn("rows"), TimeElapsedColumn()
         # Redirected, a model download's own bar would print a new line for every step.
         self.bar = Progress(
-            *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
+            *columns,
+            TextColumn("{task.description}"),
+            console=Console(stderr=True),
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
         )
         self.task = self.bar.add_task("", total=None)
         self.tenths = 0
@@ -35,12 +41,14 @@ class _Display:
         self.waiting_reason = job["waiting_reason"]
 
         done, total = job["progress"]["rows_done"], job["progress"]["rows_total"]
+        # A server of release 0.1.0 gives no estimate.
+        left = time_left(seconds) if (seconds := job.get("seconds_left")) else ""
         if self.bar.console.is_interactive:
-            self.bar.update(self.task, completed=done, total=total)
+            self.bar.update(self.task, completed=done, total=total, description=left)
             self.bar.start()
         elif (tenths := 10 * done // total) > self.tenths:
             self.tenths = tenths
-            note(f"Scored {done} of {total} rows")
+            note(f"Scored {done} of {total} rows" + (f", {left}" if left else ""))
 
     def close(self) -> None:
         if self.bar.live.is_started:

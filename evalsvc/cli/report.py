@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from evalsvc.cli.terminal import excerpt, write_lines
+from evalsvc.scoring.evidence import is_doubtful
 from evalsvc.scoring.metrics import METRICS, lead_metric
 from evalsvc_sdk import Client, Estimate, Job, Row
 
@@ -102,5 +103,5 @@ def _worst_rows(rows: list[Row], metric: str) -> Iterator[str]:
             unsupported = [
                 claim for claim in row["evidence"].get(metric, {}).get("claims", []) if not claim["supported"]
             ]
-            for claim in unsupported[:CLAIMS_SHOWN]:
-                yield f"    Unsupported: {excerpt(claim['text'])}"
+            for claim in sorted(unsupported, key=lambda claim: claim.get("confidence", 0))[:CLAIMS_SHOWN]:
+                yield f"    {'In doubt' if is_doubtful(claim) else 'Unsupported'}: {excerpt(claim['text'])}"

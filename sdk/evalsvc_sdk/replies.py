@@ -77,6 +77,8 @@ class Job(TypedDict):
     warnings: list[str]
     judge: Judge | None
     progress: Progress
+    # An estimate, while rows are being scored.
+    seconds_left: int | None
     usage: Usage
     created_at: str
     started_at: str | None

@@ -30,6 +30,7 @@ oneshot_jobs_get:
     warnings: []
     judge: &judge {kind: openai, model: gpt-6-luna, embedding_model: text-embedding-3-small}
     progress: {rows_done: 8, rows_total: 8}
+    seconds_left: null
     usage: &job_usage
       {judge_calls: 16, prompt_tokens: 10425, completion_tokens: 686, embedding_tokens: 0, cells_reused: 0}
     created_at: "2026-03-02T09:14:14.718257Z"
