@@ -113,6 +113,7 @@ class Result(TypedDict):
     judge: Judge
     judge_id: str
     usage: Usage
+    warnings: list[str]
     summary: dict[str, MetricSummary]
     analysis: Analysis
     rows: list[Row]

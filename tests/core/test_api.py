@@ -61,7 +61,9 @@ def test_a_huge_json_body_is_a_413(api):
 
 
 def test_an_unknown_host_is_told_which_setting_to_change():
-    assert "EVALSVC_ALLOWED_HOSTS" in Client().get("/healthz", headers={"Host": "other.example"}).json()["detail"]
+    reply = Client().get("/api/v1/eval/tracks", headers={"Host": "other.example"})
+
+    assert "EVALSVC_ALLOWED_HOSTS" in reply.json()["detail"]
 
 
 def test_health_schema_and_docs_need_no_key():

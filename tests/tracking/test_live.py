@@ -44,7 +44,7 @@ def api(judge, tmp_path_factory):
 
 
 def test_all_the_captured_cases_are_found():
-    assert len(CASES) == 28
+    assert len(CASES) == 40
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
