@@ -15,6 +15,8 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 LINK_LIFETIME = timedelta(hours=1)
+# SQLite's commits wait behind whatever the disk is flushing, so a large file goes in parts.
+FLUSH_BYTES = 1024 * 1024
 
 
 class LocalStorage(FileSystemStorage):
@@ -29,9 +31,10 @@ class LocalStorage(FileSystemStorage):
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
             draft = Path(scratch, path.name)
             with draft.open("wb") as file:
-                file.writelines(content.chunks())
-                file.flush()
-                os.fsync(file.fileno())
+                for chunk in content.chunks(FLUSH_BYTES):
+                    file.write(chunk)
+                    file.flush()
+                    os.fsync(file.fileno())
             draft.replace(path)
         return name
 
