@@ -30,6 +30,8 @@ NOT_LATIN = regex.compile(r"(?V1)[\p{L}--\p{Latin}--\p{Common}]")
 DENSE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
 # Words apart from addresses and code.
 WORD = regex.compile(r"(?<![\w/.@-])\p{L}[\p{L}\p{M}']*(?![\w/@(=]|\.\w)")
+# These are part of a name, as in "Ludwig van der Rohe".
+PARTICLE = regex.compile(r"(?<=\p{Lu}\p{L}{1,20}) (?:van(?: de[nr]?)?|von|de(?: la|l)?|d[ao]s?|di|bin) (?=\p{Lu})")
 ONLY_ENGLISH = frozenset(
     "the and with that this these are from you your which have been it its not can were they their what how does "
     "will would should when who".split()
@@ -37,6 +39,7 @@ ONLY_ENGLISH = frozenset(
 SAMPLE_CHARS = 1000
 SAMPLED_LINES = 50
 SCRAP_CHARS = 200
+MIN_COMMON_WORDS = 3
 # How many times likelier than English another language has to be.
 CLEARLY = 10
 # Short texts are often taken for a rare language, so calling one unreadable takes this much certainty.
@@ -54,20 +57,23 @@ def language_of(text: str) -> str | None:
     letters, foreign = LETTER.findall(text), len(NOT_LATIN.findall(text))
     if 2 * len(KNOWN_LETTER.findall("".join(letters))) < len(letters):
         return UNKNOWN_SCRIPT
-    words = WORD.findall(text)
+    words = WORD.findall(PARTICLE.sub(" ", text))
     if 12 * sum(word.lower() in ONLY_ENGLISH for word in words) > len(words) and 2 * foreign < len(letters):
         return ENGLISH
     latin = foreign < 2 or 3 * (foreign + 2 * len(DENSE.findall(text))) < len(letters)
     # Names are no sign of a language.
-    signs = sum(1 + (not word.isascii()) for word in words if word.islower())
+    common = [word for word in words if word.islower()]
+    signs = sum(1 + (not word.isascii()) for word in common)
     if latin and (not signs or signs + len(words) < 4):
         return None
-    with _loading:
-        chances: dict[str, float] = dict(_identifier().rank(text))
+    chances = _chances(text)
     best = next(iter(chances))
     if chances[best] < SURELY or best in LIKE_ENGLISH:
         best = next(code for code in chances if code in READABLE and code not in LIKE_ENGLISH)
-    if not latin or chances[best] > (CLEARLY if signs > 1 else CLEARLY**2) * chances[ENGLISH]:
+    if not latin:
+        return best
+    is_clear = chances[best] > (CLEARLY if signs > 1 else CLEARLY**2) * chances[ENGLISH]
+    if is_clear and not _only_names_are_foreign(common, best):
         return best
     return ENGLISH if signs > 1 else None
 
@@ -76,7 +82,7 @@ def languages_in(text: str) -> set[str]:
     """The languages of a tenth of the text or more. Each context is a line, and may have a language of its own."""
     lines = [line for line in text.splitlines() if line.strip()]
     # Titles and a record's facts are too short to tell one by one.
-    scraps = {line for line in lines if line.isascii() and len(line) < SCRAP_CHARS and not _is_prose(line)}
+    scraps = set(filter(_is_scrap, lines))
     lines = [line for line in lines if line not in scraps] + [" ".join(line for line in lines if line in scraps)]
     shares: Counter[str | None] = Counter()
     for line in lines[:: len(lines) // SAMPLED_LINES + 1]:
@@ -95,8 +101,23 @@ def needs_multilingual(*languages: str | None) -> bool:
     return any(language not in (None, ENGLISH) for language in languages)
 
 
-def _is_prose(line: str) -> bool:
-    return ": " not in line and len(line.split()) > 5
+def _only_names_are_foreign(common: list[str], language: str) -> bool:
+    """Whether the words in lower case are English, as in a record of a customer in São Paulo."""
+    if len(common) < MIN_COMMON_WORDS or not all(map(str.isascii, common)):
+        return False
+    chances = _chances(" ".join(common))
+    return chances[ENGLISH] > CLEARLY * chances[language]
+
+
+def _chances(text: str) -> dict[str, float]:
+    """For each language, the likeliest first."""
+    with _loading:
+        return dict(_identifier().rank(text))
+
+
+def _is_scrap(line: str) -> bool:
+    is_prose = ": " not in line and len(line.split()) > 5
+    return len(line) < SCRAP_CHARS and not is_prose and not NOT_LATIN.search(line)
 
 
 @cache

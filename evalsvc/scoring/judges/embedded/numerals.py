@@ -1,5 +1,7 @@
 """The words for numbers and months."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 
 
@@ -33,13 +35,14 @@ SCALES = {
     **dict.fromkeys("million millions mn millionen mio millón millones milioni milhões miljoen млн".split(), 10**6),
     **dict.fromkeys("crore crores".split(), 10**7),
     **dict.fromkeys("billion bn milliarde milliarden mrd milliard milliards miliardi miljard млрд".split(), 10**9),
+    **dict.fromkeys(("mil millones", "mil milhões"), 10**9),
     **dict.fromkeys("trillion tn".split(), 10**12),
 }
 # These follow digits with no space.
 MYRIADS = {"千": 10**3, "천": 10**3, **dict.fromkeys("万萬만", 10**4), **dict.fromkeys("亿億억", 10**8)}
 HAN = {
     **_numbered("零 一 二 三 四 五 六 七 八 九 十", first=0),
-    **{"两": 2, "兩": 2, "百": 100, "千": 10**3},
+    **{"\u3007": 0, "两": 2, "兩": 2, "百": 100, "千": 10**3},
     **dict.fromkeys("万萬", 10**4),
     **dict.fromkeys("亿億", 10**8),
 }
@@ -52,7 +55,23 @@ MONTHS = _numbered(
     "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
     "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
     "januari februari maart april mei juni juli augustus september oktober november december",
-) | {"sept": 9}
+    "января февраля марта апреля мая июня июля августа сентября октября ноября декабря",
+    "stycznia lutego marca kwietnia maja czerwca lipca sierpnia września października listopada grudnia",
+    "ocak şubat mart nisan may\u0131s haziran temmuz ağustos eylül ekim kas\u0131m aral\u0131k",
+    "जनवरी फरवरी मार्च अप्रैल मई जून जुलाई अगस्त सितंबर अक्टूबर नवंबर दिसंबर",
+    "يناير فبراير مارس أبريل مايو يونيو يوليو أغسطس سبتمبر أكتوبر نوفمبر ديسمبر",
+) | {"sept": 9, "okt": 10, "dez": 12}
+MORNING = "午前 朝 上午 早上 凌晨 오전 아침".split()
+AFTER_NOON = "午後 夜 下午 晚上 오후 저녁".split()
+
+# Digits of other scripts, and the marks between them. In Chinese a wide comma between narrow digits ends a clause.
+FOREIGN_DIGIT = re.compile(r"(?![0-9])\d|[\u066b\u066c]|(?<=[\uff10-\uff19])[\uff0c\uff0e\uff1a](?=\d)")
+MARKS = {"\u066b": ".", "\u066c": ",", "\uff0c": ",", "\uff0e": ".", "\uff1a": ":"}
+
+
+def with_ascii_digits(text: str) -> str:
+    """It is as long as the text, so a place in one is the same place in the other."""
+    return FOREIGN_DIGIT.sub(lambda found: MARKS.get(found[0]) or str(unicodedata.decimal(found[0])), text)
 
 
 def first_number(words: Sequence[str]) -> Sequence[str]:
@@ -80,6 +99,9 @@ def add_up(parts: Sequence[int], smallest_scale: int = 100, smallest_group: int 
 
 
 def read_han(text: str) -> int:
+    """Chinese and Japanese write a number in digits or in these characters."""
+    if text.isdecimal():
+        return int(text)
     parts = [HAN[character] for character in text]
     # Years are written digit by digit.
     return int("".join(map(str, parts))) if max(parts) < 10 else add_up(parts, 10, 10**4)
