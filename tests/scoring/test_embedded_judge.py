@@ -213,6 +213,8 @@ def test_every_metric_reads_an_answer_in_another_language(score):
     [
         ("Leider enthalten die Dokumente keine Informationen zu den Öffnungszeiten.", True),
         ("Lo siento, no puedo responder a esa pregunta.", True),
+        ("Leider finde ich keine Angaben zu den Preisen für 2025.", True),
+        ("Gerne! Dazu habe ich aber leider keine Informationen.", True),
         ("申し訳ありませんが、その情報は見つかりませんでした。", True),
         ("Wir können keine Rückerstattung anbieten.", False),
         ("No se admiten perros.", False),

@@ -1,5 +1,6 @@
-"""Recognises refusals and courtesies in any language, by their meaning. The patterns in `claims` know only English."""
+"""Recognises refusals and courtesies in any language, by their meaning. `claims` has patterns only for English."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -17,6 +18,7 @@ EMPTY = (
     "There is not enough information to answer.",
     "Sorry, that information could not be found.",
     "I hope this helps!",
+    "Gladly!",
     "Thank you for your question.",
     "Let me know if you have any other questions.",
     *(
@@ -60,6 +62,7 @@ RIDGE = 0.3
 # A claim that is wrongly dropped goes unchecked, so a sentence has to lie well on the side of the empty ones.
 MARGIN = 0.25
 MAX_CHARS = 200
+YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
 
 
 def find_direction(meaning: Callable[[str], Vector]) -> Vector:
@@ -71,8 +74,8 @@ def find_direction(meaning: Callable[[str], Vector]) -> Vector:
 
 
 def may_be_empty(sentence: str) -> bool:
-    """A long sentence, or one with a figure, asserts something even if it also declines."""
-    return len(sentence) <= MAX_CHARS and not any(map(str.isdecimal, sentence))
+    """A long sentence, or one with a figure, asserts something even if it also declines. A year may be the topic."""
+    return len(sentence) <= MAX_CHARS and not any(map(str.isdecimal, YEAR.sub("", sentence)))
 
 
 def is_empty(meaning: Vector, direction: Vector) -> bool:
