@@ -46,8 +46,8 @@ TARGETS = {
     "records": (0.65, 0.40),
     FOREIGN: (0.62, None),
 }
-# Unless told otherwise, the release scores a random sample of the rows, and in other languages so does this judge.
-RELEASE_ROWS = {"answers": 100, "expert_claims": 200, "summaries": 100, "records": 60, FOREIGN: 200}
+# Unless told otherwise, the release scores a random sample of the rows.
+RELEASE_ROWS = {"answers": 100, "expert_claims": 200, "summaries": 100, "records": 60}
 # The columns that word overlap compares.
 OTHER_METRICS = {
     "answer_correctness": ("correctness.jsonl", "reference", "response"),
@@ -101,7 +101,9 @@ def measure_support(
         progress(f"Measuring {source}")
         unseen = fit(examples, lambda example, source=source: example.source != source)  # type: ignore[misc]
         same_kind = [
-            each for each in examples.natural if each.source == ("expert_claims" if source == FOREIGN else source)
+            each
+            for each in examples.english.natural
+            if each.source == ("expert_claims" if source == FOREIGN else source)
         ]
         reported = foreign if source == FOREIGN else [each for each in same_kind if each.row.fold in REPORTED_FOLDS]
         rows = [each.row for each in reported]
@@ -148,7 +150,9 @@ def measure_edits(examples: Examples, by_fold: HeldOut) -> list[Target]:
     """A pair is won when the copied sentence is supported and the edited one is not."""
     lines, shares = [], {}
     for edit in EDITS:
-        pairs = [pair for pair in examples.pairs if pair.edit == edit and pair.copied.row.fold in REPORTED_FOLDS]
+        pairs = [
+            pair for pair in examples.english.pairs if pair.edit == edit and pair.copied.row.fold in REPORTED_FOLDS
+        ]
         won = [passes(pair.copied, by_fold(pair.copied)) > passes(pair.edited, by_fold(pair.edited)) for pair in pairs]
         shares[edit] = float(np.mean(won))
         lines.append([edit, f"{sum(won)} of {len(won)}"])
@@ -190,7 +194,7 @@ async def measure(folder: Path, cache: Path, release_rows: dict[str, int]) -> li
     examiner = open_examiner(cache)
     examples = await gather(examiner, folder)
     rows = [row for row in read_labelled(folder / "support" / f"{FOREIGN}.jsonl") if row.language != "en"]
-    foreign = await together(read_row(examiner, FOREIGN, row) for row in rows[: release_rows.get(FOREIGN)])
+    foreign = await together(read_row(examiner, FOREIGN, row) for row in rows)
     fits = [fit(examples, lambda example, fold=fold: example.row.fold != fold) for fold in range(FOLDS)]  # type: ignore[misc]
 
     def by_fold(example: Example) -> Fit:
@@ -198,7 +202,7 @@ async def measure(folder: Path, cache: Path, release_rows: dict[str, int]) -> li
 
     return [
         *measure_support(examples, foreign, by_fold, cache, release_rows),
-        measure_calibration(examples.natural, foreign, by_fold),
+        measure_calibration(examples.english.natural, foreign, by_fold),
         *measure_edits(examples, by_fold),
         *await measure_other_metrics(folder, cache, examiner.models, fits),
     ]

@@ -26,12 +26,13 @@ CREDIT = (
 ANY_LANGUAGE = {
     **{"follows": 1, "log_follows": 1, "contradicts": -1, "log_contradicts": -1},
     **{"contradicts_short": -1, "contradicts_one": -1, "unproven_short": -1, "unproven_new": -1, "unproven_copy": -1},
-    **{"value_new": -1, "value_elsewhere": -1, "value_changed": -1, "runs_in_source": 1, "runs_in_passage": 1},
+    **{"value_new": -1, "value_elsewhere": -1, "value_changed": -1, "value_moved": -1, "unproven_moved": -1},
+    **{"runs_in_source": 1, "runs_in_passage": 1},
 }
 ENGLISH_WORDS = {
     **{"new_share": -1, "new_names": -1, "rest_new": -1, "pairs": 1, "unproven_pairs": -1, "in_sentence": 1},
     **{"negation": -1, "value_new_spelled": -1},
-    **{"record_unopposed": 1, "switch_asserted": -1, "switch_denied": -1, "switch_unknown": -1},
+    **{"record": -1, "record_unopposed": 1, "switch_asserted": -1, "switch_denied": -1, "switch_unknown": -1},
 }
 SIGNS = {
     Kind.ENGLISH: ANY_LANGUAGE | ENGLISH_WORDS,
@@ -42,23 +43,24 @@ SIGNS = {
 PENALTY = 2.0
 # An edited sentence counts for this much of a labelled one. At full weight they make the judge suspect good answers.
 EDIT_WEIGHT = 0.5
-# The share of good rows that may be flagged. It can be counted only where there are labels to fit on.
-MOST_ALARMS = {Kind.ENGLISH: 0.25}
+# The share of good English rows that may be flagged.
+MOST_ALARMS = 0.28
 # Rows this near a threshold count as partly flagged, so that a few of them cannot decide it.
 BLUR = 0.02
 THRESHOLDS = np.arange(0.5, 0.95, 0.01)
 
 
 def fit(examples: Examples, keep: Callable[[Example], bool] = lambda _: True) -> Fit:
-    """No labels in other languages may be fitted on, so those models learn from English, on what is not tied to it."""
-    natural = [example for example in examples.natural if keep(example)]
-    edited = [example for pair in examples.pairs if keep(pair.copied) for example in (pair.copied, pair.edited)]
+    """The models for other languages learn from English rows, on the features that are not tied to English."""
     fitted = {}
     for kind in (Kind.ENGLISH, Kind.OTHER_LANGUAGE, Kind.ACROSS_LANGUAGES):
-        # Only the English model has features for a record's keys.
-        rows = [example for example in natural if kind == Kind.ENGLISH or example.source != "records"]
+        readings = examples.english if kind == Kind.ENGLISH else examples.multilingual
+        rows = list(filter(keep, readings.natural))
+        edited = [example for pair in readings.pairs if keep(pair.copied) for example in (pair.copied, pair.edited)]
         regression = regress(SIGNS[kind], _claims(rows), _claims(edited))
-        fitted[kind] = replace(regression, threshold=best_threshold(regression, rows, MOST_ALARMS.get(kind, 1)))
+        # Whole English answers would show nothing of how often those in another language are flagged.
+        rows, most_alarms = (rows, MOST_ALARMS) if kind == Kind.ENGLISH else (_claim_by_claim(rows), 1)
+        fitted[kind] = replace(regression, threshold=best_threshold(regression, rows, most_alarms))
     # Across languages only the classifier can speak for a claim, so it has to favour it.
     across = fitted[Kind.ACROSS_LANGUAGES]
     even = across.confidence({"follows": EVEN_CHANCE, "contradicts": 0, "value_new": 0})
@@ -102,6 +104,10 @@ def best_threshold(regression: Regression, rows: Sequence[Example], most_alarms:
 
 def _claims(examples: Sequence[Example]) -> list[Claim]:
     return [claim for example in examples for claim in example.claims]
+
+
+def _claim_by_claim(rows: Sequence[Example]) -> list[Example]:
+    return [Example(row.source, replace(row.row, good=each.good), [each]) for row in rows for each in row.claims]
 
 
 def main() -> None:

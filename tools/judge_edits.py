@@ -4,7 +4,7 @@ import random
 import re
 from collections.abc import Callable
 
-# Takes the sentence, a sentence about something else, and a source of chance.
+# Takes the sentence, a text to borrow from, and a source of chance.
 Edit = Callable[[str, str, random.Random], str | None]
 
 # The number of a passage or a step is not a fact.
@@ -19,6 +19,11 @@ def change_number(sentence: str, _: str, chance: random.Random) -> str | None:
         return str(int(digits) + chance.choice([1, 2, 3, 7, 10]))
 
     return _replace_one(NUMBER, another, sentence, chance)
+
+
+def move_number(sentence: str, source: str, chance: random.Random) -> str | None:
+    numbers = [number for number in NUMBER.findall(source) if number not in sentence]
+    return _replace_one(NUMBER, lambda _: chance.choice(numbers), sentence, chance) if numbers else None
 
 
 def negate(sentence: str, _: str, chance: random.Random) -> str | None:
@@ -54,6 +59,7 @@ def _replace_one(pattern: re.Pattern[str], new: Callable[[str], str], text: str,
 EDITS: dict[str, Edit] = {
     "A number changed": change_number,
     "A negation added or removed": negate,
+    "A number taken from another sentence": move_number,
     "A name changed": change_name,
     "A detail added": add_detail,
     "A sentence from another text": change_subject,
@@ -61,4 +67,5 @@ EDITS: dict[str, Edit] = {
 REWORDED: dict[str, Edit] = {
     "A number changed in a reworded sentence": change_number,
     "A reworded sentence negated": negate,
+    "A number moved into a reworded sentence": move_number,
 }

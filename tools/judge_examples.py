@@ -18,12 +18,14 @@ from evalsvc.scoring.judges.embedded.network import Network
 from evalsvc.scoring.judges.embedded.sentences import split_sentences
 from evalsvc.scoring.judges.embedded.words import all_words
 from evalsvc.scoring.judges.embedded.worker import Worker
-from tools.judge_edits import EDITS, REWORDED
+from tools.judge_edits import EDITS, REWORDED, move_number
 from tools.labelled import Labelled, read_labelled
 from tools.readings import RememberingNetwork
 
-# The files to fit on, and how many rows of each are read. The two with long rows would otherwise outweigh the rest.
-SOURCES = {"answers": 426, "expert_claims": 950, "summaries": 290, "records": 110}
+# The files to fit on, and how many rows of each are read. Records have many claims, and would outweigh the rest.
+SOURCES = {"answers": 426, "expert_claims": 1289, "summaries": 597, "records": 250}
+# What the multilingual classifier reads. Only the English model has features for a record's keys.
+PROSE = {"answers": 426, "expert_claims": 1289, "summaries": 290}
 PAIRS_AN_EDIT = 120
 # Short, as the labelled rows have few short claims and apps write many.
 PLAIN_SENTENCE = re.compile(r"[A-Z][\w ,'$%-]{20,130}\.")
@@ -53,9 +55,18 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class Examples:
+class Readings:
+    """What one classifier made of the labelled rows, and of the edited sentences."""
+
     natural: list[Example]
     pairs: list[Pair]
+
+
+@dataclass(frozen=True)
+class Examples:
+    english: Readings
+    # Of English rows too, since no labels in other languages may be fitted on.
+    multilingual: Readings
     phrases: list[Example]
 
 
@@ -72,18 +83,29 @@ def open_examiner(cache: Path) -> Examiner:
 
 
 async def gather(examiner: Examiner, folder: Path) -> Examples:
-    rows = {source: read_labelled(folder / "support" / f"{source}.jsonl")[:count] for source, count in SOURCES.items()}
-    natural = [await read_row(examiner, source, row) for source in rows for row in rows[source]]
-    pairs = [await _read_pair(examiner, *each) for each in (*edited_rows(rows), *reworded_rows(rows))]
-    phrases = [await _read_phrase(examiner, row) for row in read_labelled(folder / "correctness.jsonl")]
-    return Examples(natural, pairs, phrases)
+    return Examples(
+        await _read_sources(examiner, folder, SOURCES, Kind.ENGLISH),
+        await _read_sources(examiner, folder, PROSE, Kind.OTHER_LANGUAGE),
+        [await _read_phrase(examiner, row) for row in read_labelled(folder / "correctness.jsonl")],
+    )
 
 
-async def read_row(examiner: Examiner, source: str, row: Labelled) -> Example:
+async def _read_sources(examiner: Examiner, folder: Path, counts: dict[str, int], kind: Kind) -> Readings:
+    rows = {source: read_labelled(folder / "support" / f"{source}.jsonl")[:count] for source, count in counts.items()}
+    natural = [await read_row(examiner, source, row, kind) for source in rows for row in rows[source]]
+    pairs = [
+        Pair(edit, await read_row(examiner, source, copied, kind), await read_row(examiner, source, edited, kind))
+        for edit, source, copied, edited in (*edited_rows(rows), *reworded_rows(rows))
+    ]
+    return Readings(natural, pairs)
+
+
+async def read_row(examiner: Examiner, source: str, row: Labelled, english_as: Kind = Kind.ENGLISH) -> Example:
     """A row that the judge gives no score has no claims."""
     try:
         claims = await examiner.claims(row.sample.response or "", row.sample.user_input)
-        cases = await examiner.cases(claims, "\n".join(row.sample.retrieved_contexts))
+        cases = await examiner.cases(claims, _contexts(row))
+        cases = [replace(case, kind=english_as) if case.kind == Kind.ENGLISH else case for case in cases]
         readings = await together(map(examiner.read, cases))
     except CellError:
         return Example(source, row, [])
@@ -107,7 +129,7 @@ def reworded_rows(rows: dict[str, list[Labelled]]) -> Iterator[tuple[str, str, L
     plain = sorted((claim for claim in claims if PLAIN_SENTENCE.fullmatch(claim)), key=len)
     for name, edit in REWORDED.items():
         chance = random.Random(name)
-        copies = ((claim, copy) for claim in plain if (copy := edit(claim, "", chance)))
+        copies = ((claim, copy) for claim in plain if (copy := edit(claim, _contexts(claims[claim][1]), chance)))
         for claim, copy in islice(copies, PAIRS_AN_EDIT):
             source, row = claims[claim]
             yield name, source, _answered(row, claim, good=True), _answered(row, copy, good=False)
@@ -116,7 +138,7 @@ def reworded_rows(rows: dict[str, list[Labelled]]) -> Iterator[tuple[str, str, L
 def _edited(name: str, documents: Sequence[tuple[str, Labelled]]) -> Iterator[tuple[str, str, Labelled, Labelled]]:
     chance = random.Random(name)
     for (source, row), (_, other) in pairwise(chance.sample(documents, len(documents))):
-        others = _plain_sentences(other, chance) or [""]
+        others = [_contexts(row)] if EDITS[name] is move_number else _plain_sentences(other, chance) or [""]
         for sentence in _plain_sentences(row, chance):
             if copy := EDITS[name](sentence, chance.choice(others), chance):
                 yield name, source, _answered(row, sentence, good=True), _answered(row, copy, good=False)
@@ -124,17 +146,17 @@ def _edited(name: str, documents: Sequence[tuple[str, Labelled]]) -> Iterator[tu
 
 
 def _plain_sentences(row: Labelled, chance: random.Random) -> list[str]:
-    sentences = split_sentences("\n".join(row.sample.retrieved_contexts))
+    sentences = split_sentences(_contexts(row))
     plain = [each for each in sentences if PLAIN_SENTENCE.fullmatch(each) and find_claims(each) == [each]]
     return chance.sample(plain, len(plain))
 
 
+def _contexts(row: Labelled) -> str:
+    return "\n".join(row.sample.retrieved_contexts)
+
+
 def _answered(row: Labelled, response: str, good: bool) -> Labelled:
     return replace(row, sample=replace(row.sample, response=response), good=good, marked=() if good else (response,))
-
-
-async def _read_pair(examiner: Examiner, edit: str, source: str, copied: Labelled, edited: Labelled) -> Pair:
-    return Pair(edit, await read_row(examiner, source, copied), await read_row(examiner, source, edited))
 
 
 async def _read_phrase(examiner: Examiner, row: Labelled) -> Example:

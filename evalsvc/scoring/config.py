@@ -14,7 +14,7 @@ from evalsvc.scoring.samples import COLUMNS, Sample
 # Raise this with any change that can alter a score, so that older cells are not reused.
 SCORING_VERSION = 4
 # Raise this instead where only the embedded judge changes, so that what was paid for at a provider is kept.
-EMBEDDED_VERSION = 1
+EMBEDDED_VERSION = 2
 
 
 @dataclass(frozen=True)

@@ -176,6 +176,33 @@ def test_a_record_is_read_by_its_keys(score, answer, faithfulness):
     assert score(Sample("My order?", answer, (record,)), "faithfulness") == {"faithfulness": faithfulness}
 
 
+PLANS = "The Basic plan costs $12 a month and has 5 seats. The Team plan costs $30 a month and has 1,200 seats."
+FEATURES = "| Plan | SSO |\n|--|--|\n| Basic | no |\n| Team | yes |"
+MUSEUM = "The museum opened on March 3, 2024. A ticket costs €12.50. It closes at 6 p.m. Parking costs €4."
+
+
+@pytest.mark.parametrize(
+    ("context", "true", "false"),
+    [
+        (PLANS, "| Plan | Price |\n|--|--|\n| Basic | $12 |", "| Plan | Price |\n|--|--|\n| Basic | $30 |"),
+        (PLANS, "Basic is $12 a month.", "Basic is £12 a month."),
+        (PLANS, "Team has one thousand two hundred seats.", "Team has one thousand three hundred seats."),
+        (FEATURES, "The Team plan has SSO.", "The Basic plan has SSO."),
+        (MUSEUM, "Das Museum wurde am 3. März 2024 eröffnet.", "Das Museum wurde am 3. Mai 2024 eröffnet."),
+    ],
+)
+def test_a_value_counts_only_with_its_own_subject_and_unit(score, context, true, false):
+    scores = [score(Sample("Tell me more.", answer, (context,)), "faithfulness") for answer in (true, false)]
+    assert scores == [{"faithfulness": 1}, {"faithfulness": 0}]
+
+
+def test_a_claim_after_a_refusal_in_another_language_is_checked(cells):
+    answer = "Ich weiß es nicht genau, aber das Parken ist kostenlos."
+    [claim] = cells(Sample("Parken?", answer, (MUSEUM,)), "faithfulness")["faithfulness"].evidence["claims"]
+    assert claim["text"].endswith("das Parken ist kostenlos.")
+    assert not claim["supported"]
+
+
 def test_every_claim_has_a_confidence_that_follows_its_verdict(cells):
     sample = Sample(
         "How long?", "A refund takes 30 days. Gift cards can be returned.", (POLICY,), "Refunds take 30 days."

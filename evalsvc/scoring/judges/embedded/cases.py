@@ -43,7 +43,7 @@ def find_cases(claims: Sequence[str], source: Source) -> list[Case]:
 def make_case(kind: Kind, claim: str, source: Source, places: Sequence[int], shared: Features) -> Case:
     words = terms(claim, find_values(claim))
     complete = all(not set(places).isdisjoint(source.places.get(word, ())) for word in words)
-    passage = source.passage(places, complete)
+    passage = source.passage(places, complete or kind == Kind.ACROSS_LANGUAGES)
     premise = respelled(passage, claim)
     best = source.sentences[places[0]] if places else ""
     copied = claim == best or (_letters(claim) == _letters(respelled(best, claim)) and not best.endswith("?"))

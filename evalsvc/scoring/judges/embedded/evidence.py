@@ -26,6 +26,9 @@ TITLE_CHARS = 60
 LEANS_BACK = re.compile(r"(?:it|its|he|his|she|her|they|their|this|these|that|those)\b", re.IGNORECASE)
 SWITCH = re.compile(rf"([^:;]{{1,80}}): ({YES}|{NO}|{UNKNOWN})\.", re.IGNORECASE)
 
+# The words of a key, and whether its value is yes, no or unknown.
+Switch = tuple[list[str], str]
+
 
 def terms(text: str, values: Sequence[Value]) -> list[str]:
     """The text's key words in order, with each value as one word, whatever its spelling."""
@@ -63,9 +66,9 @@ class Source:
         return letter_runs(" ".join(self.sentences))
 
     @cached_property
-    def switches(self) -> list[tuple[list[str], str]]:
+    def switches(self) -> list[Switch]:
         """A record's facts that are only yes, no or unknown: the words that tell each key from the rest, and which."""
-        found = [(each[1].lower().split(), each[2].lower()) for each in map(SWITCH.fullmatch, self.sentences) if each]
+        found = [_switch(each) for each in map(SWITCH.fullmatch, self.sentences) if each]
         keys = {tuple(each.partition(":")[0].lower().split()) for each in self.sentences if found and ":" in each[:80]}
         openings = Counter(key[:length] for key in keys for length in range(1, len(key)))
         return [
@@ -93,6 +96,19 @@ class Source:
             room -= len(self.sentences[best])
             missing = {word for word in missing if best not in self.places[word]}
         return chosen
+
+    def moves_a_value(self, words: Sequence[str]) -> bool:
+        """Whether a claim takes a value from one sentence, while another that fits its words better has its own."""
+        values = {word for word in words if word.startswith("#")}
+        fits = self._scores(set(words).difference(values) & self.places.keys())
+        if not values or not fits:
+            return False
+        best = max(fits, key=fits.__getitem__)
+        has_its_own = any(value_term(value) not in values for value in find_values(self.sentences[best]))
+        return has_its_own and any(
+            all(fits.get(place, 0) < fits[best] for place in self.places[value])
+            for value in values & self.places.keys()
+        )
 
     def nearest(self, likeness: Sequence[float]) -> list[int]:
         """The sentence with the greatest likeness, and the next two if they fit beside it."""
@@ -127,6 +143,16 @@ class Source:
             for place in self.places[word]:
                 scores[place] += rarity
         return scores
+
+
+def switches_in_row(sentence: str) -> list[Switch]:
+    """The cells of a table's row that are only yes, no or unknown. They hold for that row alone."""
+    cells = [f"{cell}." for cell in sentence.removesuffix(".").split("; ")]
+    return [_switch(each) for each in map(SWITCH.fullmatch, cells) if each and len(cells) > 1]
+
+
+def _switch(fact: re.Match[str]) -> Switch:
+    return fact[1].lower().split(), fact[2].lower()
 
 
 def split_passages(text: str) -> list[str]:

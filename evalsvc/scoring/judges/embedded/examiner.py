@@ -70,7 +70,7 @@ class Examiner:
         found = await self.worker.run(self.owner, find_claims, text, question)
         if not await self._is_foreign(" ".join(found)):
             return found
-        return [claim for claim in found if not await self._is_refusal(claim)]
+        return [claim for sentence in found if (claim := await self._asserted(sentence))]
 
     async def is_noncommittal(self, text: str) -> bool:
         try:
@@ -174,8 +174,18 @@ class Examiner:
             )
         claim, *sentences = await together(map(self._meaning, [case.claim, *source.sentences]))
         likeness = [float(sentence @ claim) for sentence in sentences]
-        places, known = source.nearest(likeness), case.features | {"meaning": max(likeness, default=0)}
+        nearest = max(likeness, default=0)
+        # Beside a translation, any other sentence only distracts the classifier.
+        places = source.nearest(likeness)[: 1 if nearest >= TRANSLATION else None]
+        known = case.features | {"meaning": nearest}
         return await self.worker.run(self.owner, make_case, case.kind, case.claim, source, places, known)
+
+    async def _asserted(self, sentence: str) -> str:
+        """All of the sentence, or of a refusal what follows its "but"."""
+        if not await self._is_refusal(sentence):
+            return sentence
+        rest = refusals.after_contrast(sentence)
+        return rest and await self._asserted(rest)
 
     async def _is_refusal(self, sentence: str) -> bool:
         if not refusals.may_be_empty(sentence):
@@ -211,7 +221,7 @@ def _foregone(case: Case) -> Entailment | None:
 def _is_translation(case: Case, chances: Entailment) -> bool:
     """Across languages the classifier often cannot decide on a plain translation, which the embeddings recognise."""
     follows, left_open, contradicts = map(math.exp, chances)
-    undecided = max(follows, contradicts) < EVEN_CHANCE and left_open < SURELY_OPEN
+    undecided = follows < math.exp(LIKELY[0]) and contradicts < EVEN_CHANCE and left_open < SURELY_OPEN
     return undecided and case.features.get("meaning", 0) >= TRANSLATION and not case.features["value_new"]
 
 

@@ -8,8 +8,9 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from evalsvc.scoring.judges.embedded.claims import is_phrase
-from evalsvc.scoring.judges.embedded.evidence import Source, terms, value_term
+from evalsvc.scoring.judges.embedded.evidence import Source, Switch, switches_in_row, terms, value_term
 from evalsvc.scoring.judges.embedded.fit import Features
+from evalsvc.scoring.judges.embedded.measures import currency_differs
 from evalsvc.scoring.judges.embedded.numerals import OTHER_LANGUAGES
 from evalsvc.scoring.judges.embedded.records import NO, UNKNOWN, YES
 from evalsvc.scoring.judges.embedded.values import Reading, Value, find_values, known_from, respelled
@@ -19,6 +20,8 @@ CLAUSE_BREAK = re.compile(r";|\b(?:but|however|while|although|though|whereas)\b|
 DENIAL = re.compile(rf"{NEGATOR}|\b(?:lacks?|lacking|unavailable|false)\b", re.IGNORECASE)
 # An answer with few other claims is taken to be as most are, with this many new words among so many.
 USUAL_NEW, USUAL_WORDS = 2, 10
+SMALL_COUNT = 12
+ANOTHER_AMOUNT = {"value_new": 1.0, "value_changed": 1.0}
 NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]+")
 
 
@@ -51,7 +54,8 @@ def claim_features(claim: str, premise: str, best: str, source: Source) -> Featu
         "negation": float(negations_differ(claim, best)),
         "record": float(bool(source.switches)),
         **_value_features(values, words, premise, told, source),
-        **_switch_features(claim, source),
+        **(ANOTHER_AMOUNT if currency_differs(claim, premise) else {}),
+        **_switch_features(claim, source.switches + switches_in_row(best)),
     }
 
 
@@ -68,6 +72,7 @@ def with_classifier(features: Features, log_chances: Sequence[float]) -> Feature
         "contradicts_short": contradicts / math.exp(features["length"]),
         "record_unopposed": features["record"] * (1 - contradicts),
         "unproven_pairs": (1 - follows) * (1 - features["pairs"]),
+        "unproven_moved": (1 - follows) * features["value_moved"],
         "contradicts_one": contradicts**4 * features["one_sentence"],
         "unproven_new": (1 - follows) * (1 - features["runs_in_source"]),
         "unproven_short": (1 - follows) / math.exp(features["length"]),
@@ -108,11 +113,17 @@ def _value_features(
     ours = set(_neighbours(words, {value_term(value) for value in absent}))
     theirs = set(_neighbours(told, {word for word in told if word.startswith("#")} - set(words)))
     return {
-        "value_new": float(any(value.in_digits for value in new)),
-        "value_new_spelled": float(any(not value.in_digits for value in new)),
+        "value_new": float(any(map(_is_figure, new))),
+        "value_new_spelled": float(not all(map(_is_figure, new))),
         "value_elsewhere": float(len(absent) > len(new)),
         "value_changed": float(bool(ours & theirs)),
+        "value_moved": float(source.moves_a_value(words)),
     }
+
+
+def _is_figure(value: Value) -> bool:
+    """A small number in words is often the answer's own count, as in "three ways"."""
+    return value.in_digits or any(isinstance(part, Decimal) and part > SMALL_COUNT for part in value.readings[0])
 
 
 def _neighbours(words: Sequence[str], among: set[str]) -> Iterator[tuple[str, str]]:
@@ -123,15 +134,15 @@ def _neighbours(words: Sequence[str], among: set[str]) -> Iterator[tuple[str, st
             yield "before", after
 
 
-def _switch_features(claim: str, source: Source) -> Features:
+def _switch_features(claim: str, switches: Sequence[Switch]) -> Features:
     """Whether the claim names a key of a record and gives it the opposite value, or a value that the record lacks."""
     found = set()
-    for clause in CLAUSE_BREAK.split(claim) if source.switches else ():
+    for clause in CLAUSE_BREAK.split(claim) if switches else ():
         words = all_words(clause)
         # The key "take out" may be written "takeout".
         named = {_squashed(words[at : at + length]) for at in range(len(words)) for length in (1, 2, 3)}
         said = NO if DENIAL.search(clause) else YES
-        found |= {(said, state) for key, state in source.switches if {_squashed(key), _squashed(key[-2:])} & named}
+        found |= {(said, state) for key, state in switches if {_squashed(key), _squashed(key[-2:])} & named}
     return {
         "switch_asserted": float((YES, NO) in found),
         "switch_denied": float((NO, YES) in found),

@@ -1,4 +1,4 @@
-"""Converts durations, lengths, weights and volumes, so that "1.5 hours" is read as "90 minutes" is."""
+"""Units. Durations, lengths, weights and volumes are converted, and currencies are told apart."""
 
 import re
 from collections.abc import Iterator
@@ -44,6 +44,18 @@ PART = re.compile(
 FIRST_PART = re.compile(_START + PART.pattern, PART.flags)
 JOINT = re.compile(r",? (?:and )?")
 
+CURRENCIES = [
+    re.compile(signs, re.IGNORECASE)
+    for signs in (
+        r"\$|\b(?:usd|dollars?)\b",
+        r"€|\b(?:eur|euros?)\b",
+        r"£|\b(?:gbp|sterling)\b",
+        r"¥|\b(?:jpy|cny|yen|yuan)\b",
+        r"₹|\b(?:inr|rupees?)\b",
+        r"\bchf\b",
+    )
+]
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -68,6 +80,12 @@ def in_units_of(passage: str, claim: str) -> str:
         if (same := ours.get(theirs.amount)) and same.sizes != theirs.sizes:
             passage = passage[: theirs.start] + claim[same.start : same.end] + passage[theirs.end :]
     return passage
+
+
+def currency_differs(claim: str, passage: str) -> bool:
+    """Whether both name a currency, and none is the same."""
+    ours, theirs = ({each for each in CURRENCIES if each.search(text)} for text in (claim, passage))
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
 
 
 def _measures(text: str) -> Iterator[Measure]:

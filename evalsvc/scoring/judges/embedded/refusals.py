@@ -63,6 +63,10 @@ RIDGE = 0.3
 MARGIN = 0.25
 MAX_CHARS = 200
 YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
+BUT = re.compile(
+    r"[,;] (?:aber|doch|pero|mais|ma|però|mas|porém|maar|men|ale|но|однако|ama|ancak)\s|\s(?:लेकिन|하지만)\s|\sو?لكن\s"
+    r"|[\uff0c,](?:但是?|不过|可是)|が、"
+)
 
 
 def find_direction(meaning: Callable[[str], Vector]) -> Vector:
@@ -76,6 +80,10 @@ def find_direction(meaning: Callable[[str], Vector]) -> Vector:
 def may_be_empty(sentence: str) -> bool:
     """A long sentence, or one with a figure, asserts something even if it also declines. A year may be the topic."""
     return len(sentence) <= MAX_CHARS and not any(map(str.isdecimal, YEAR.sub("", sentence)))
+
+
+def after_contrast(sentence: str) -> str:
+    return "".join(BUT.split(sentence, maxsplit=1)[1:])
 
 
 def is_empty(meaning: Vector, direction: Vector) -> bool:
