@@ -8,7 +8,7 @@ from rest_framework.viewsets import ViewSet
 
 from dashboard import serializers
 from dashboard.export import CURSOR_HEADER, JSONL, LEFT_OUT_HEADER, NOTE_HEADER, export_queries
-from evalsvc.core.api.auth import owner_of
+from evalsvc.core.api.auth import project_of
 from evalsvc.core.api.filters import META_FILTERS
 from evalsvc.core.api.requests import validated
 from evalsvc.core.api.serializers import PageQuery
@@ -31,7 +31,7 @@ class QueryViewSet(ViewSet):
     @extend_schema(parameters=[PageQuery, *FILTERS], responses=serializers.QueryPage)
     def list(self, request: Request, track_uid: str) -> Response:
         """List a track's queries, newest first."""
-        track = selectors.track_of(owner_of(request), track_uid)
+        track = selectors.track_of(project_of(request), track_uid)
         filters = serializers.read_filters(request.query_params)
         page = selectors.page_of_queries(track, filters, **validated(PageQuery, request.query_params))
         return Response(serializers.QueryPage({"track_uid": track.uid, **vars(page)}).data)
@@ -39,13 +39,13 @@ class QueryViewSet(ViewSet):
     @extend_schema(responses=serializers.QueryDetail)
     def retrieve(self, request: Request, track_uid: str, trace_id: str) -> Response:
         """Show one query. For a trace that is not scored, the 404 gives its state."""
-        track = selectors.track_of(owner_of(request), track_uid)
+        track = selectors.track_of(project_of(request), track_uid)
         return Response(serializers.QueryDetail(selectors.query_of(track, trace_id)).data)
 
     @extend_schema(parameters=[serializers.BucketQuery, *FILTERS], responses=serializers.Stats)
     def stats(self, request: Request, track_uid: str) -> Response:
         """Volume, errors, diagnoses, latency, tokens and scores by UTC hour or day, oldest first."""
-        track = selectors.track_of(owner_of(request), track_uid)
+        track = selectors.track_of(project_of(request), track_uid)
         bucket = validated(serializers.BucketQuery, request.query_params)["bucket"]
         found = buckets(track, serializers.read_filters(request.query_params), bucket)
         # Clients divide by `count`, which has never been 0.
@@ -54,6 +54,6 @@ class QueryViewSet(ViewSet):
     @extend_schema(parameters=[serializers.ExportQuery, *FILTERS, *EXPORT_HEADERS], responses={(200, JSONL): bytes})
     def export(self, request: Request, track_uid: str) -> FileResponse:
         """The newest queries that have an answer, as a dataset. If more remain, `Next-Cursor` leads to them."""
-        track = selectors.track_of(owner_of(request), track_uid)
+        track = selectors.track_of(project_of(request), track_uid)
         cursor = validated(serializers.ExportQuery, request.query_params)["cursor"]
         return export_queries(track, serializers.read_filters(request.query_params), cursor)

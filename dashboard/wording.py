@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from evalsvc.core.models import KeyScope, Role
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.samples import NullReason
 from tracking.models import TraceState
@@ -79,3 +80,11 @@ def missing_inputs(missing: dict[str, list[str]]) -> list[dict[str, str]]:
         }
         for column, metrics in missing.items()
     ]
+
+
+SCOPES = {KeyScope.FULL: "Do everything", KeyScope.READ: "Only read", KeyScope.INGEST: "Only send traces"}
+ROLES = {
+    Role.VIEWER: "see everything and change nothing",
+    Role.MEMBER: "also create, change and delete jobs and tracks",
+    Role.OWNER: "also manage members and everyone's keys",
+}

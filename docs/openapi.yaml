@@ -9,7 +9,7 @@ paths:
   /api/v1/eval/ingest/v1/traces:
     post:
       operationId: ingest_traces
-      description: Receive an OTLP trace export, with a key of either scope. Errors
+      description: Receive an OTLP trace export, with a `full` or `ingest` key. Errors
         are `google.rpc.Status`.
       parameters:
       - in: header
@@ -109,6 +109,21 @@ paths:
                 required:
                 - message
           description: The key is missing, unknown or revoked.
+        '403':
+          content:
+            application/x-protobuf:
+              schema:
+                type: string
+                format: binary
+            application/json:
+              schema:
+                type: object
+                properties:
+                  message:
+                    type: string
+                required:
+                - message
+          description: The key's scope is `read`, or its owner is a viewer.
         '404':
           content:
             application/x-protobuf:
@@ -123,7 +138,7 @@ paths:
                     type: string
                 required:
                 - message
-          description: The track is unknown, someone else's or disabled.
+          description: The track is unknown, another project's or disabled.
         '413':
           content:
             application/x-protobuf:
@@ -338,7 +353,7 @@ paths:
   /api/v1/eval/oneshot/jobs:
     get:
       operationId: oneshot_jobs_list
-      description: List your jobs, newest first.
+      description: List the project's jobs, newest first.
       parameters:
       - in: query
         name: cursor
@@ -786,10 +801,31 @@ paths:
           $ref: '#/components/responses/InvalidInput'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/project:
+    get:
+      operationId: project_get
+      description: Show the project that the key opens.
+      tags:
+      - projects
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Project'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/eval/tracks:
     get:
       operationId: tracks_list
-      description: List your tracks, active or not, newest first.
+      description: List the project's tracks, active or not, newest first.
       parameters:
       - in: query
         name: cursor
@@ -3057,6 +3093,22 @@ components:
       required:
       - rows_done
       - rows_total
+    Project:
+      type: object
+      properties:
+        project_uid:
+          type: string
+          format: uuid
+        name:
+          type: string
+        role:
+          allOf:
+          - $ref: '#/components/schemas/RoleEnum'
+          description: That of the key's owner. Its scope may allow less.
+      required:
+      - name
+      - project_uid
+      - role
     QueryDetail:
       type: object
       properties:
@@ -3345,6 +3397,12 @@ components:
           type: string
       required:
       - eval_uid
+    RoleEnum:
+      enum:
+      - viewer
+      - member
+      - owner
+      type: string
     RowPage:
       type: object
       properties:
@@ -3682,7 +3740,7 @@ components:
           example:
             detail: The API key is unknown or has been revoked.
     IngestOnlyKey:
-      description: The key's scope is `ingest`.
+      description: The key's scope, or its owner's role, does not allow this.
       content:
         application/json:
           schema:
@@ -3690,7 +3748,7 @@ components:
           example:
             detail: This key may only send traces.
     NotFound:
-      description: An id is unknown, malformed or someone else's.
+      description: An id is unknown, malformed or another project's.
       content:
         application/json:
           schema:
@@ -3717,7 +3775,7 @@ components:
             - field: name
               message: This field is required.
     TooManyJobs:
-      description: You have as many unfinished jobs as the server allows.
+      description: The project has as many unfinished jobs as the server allows.
       headers:
         Retry-After:
           description: Seconds to wait.
@@ -3729,7 +3787,8 @@ components:
           schema:
             $ref: '#/components/schemas/Error'
           example:
-            detail: You have 100 unfinished jobs; wait for one to end, or cancel one.
+            detail: This project has 100 unfinished jobs; wait for one to end, or
+              cancel one.
     Unavailable:
       description: The database or storage does not answer, or the server is busy
         with uploads.

@@ -40,7 +40,7 @@ CHORES = [
     "tracking.deletion.purge_deleted_tracks",
     "tracking.deletion.apply_retention",
     "tracking.deletion.drop_old_spans",
-    "evalsvc.core.user_deletion.purge_deleted_users",
+    "evalsvc.core.projects.deletion.purge_deleted_projects",
     "evalsvc.core.repeats.forget_old_submissions",
     "evalsvc.core.disk.tidy",
 ]
@@ -150,7 +150,7 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = False
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["evalsvc.core.api.auth.KeyAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["evalsvc.core.api.auth.HasFullKey"],
+    "DEFAULT_PERMISSION_CLASSES": ["evalsvc.core.api.auth.MayRead", "evalsvc.core.api.auth.MayWrite"],
     "DEFAULT_PARSER_CLASSES": ["evalsvc.core.api.requests.SmallJsonParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "evalsvc.core.api.requests.IgnoreAccept",

@@ -9,14 +9,14 @@ from oneshot.models import Job
 
 @admin.register(Job)
 class JobAdmin(ReadOnlyAdmin):
-    list_display = ["uid", "name", "owner", "status", "progress", "judge_calls", "tokens", "error", "created_at"]
-    list_filter = ["status", "created_at", ("owner", admin.RelatedOnlyFieldListFilter)]
-    list_select_related = ["owner"]
-    search_fields = ["uid", "name", "owner__username", "error"]
+    list_display = ["uid", "name", "project", "status", "progress", "judge_calls", "tokens", "error", "created_at"]
+    list_filter = ["status", "created_at", ("project", admin.RelatedOnlyFieldListFilter)]
+    list_select_related = ["project"]
+    search_fields = ["uid", "name", "project__name", "error"]
     ordering = ["-created_at"]
     actions = ["retry", "cancel"]
     fieldsets = [
-        (None, {"fields": ["uid", "name", "owner", "status", "progress", "error", "waiting_reason", "warnings"]}),
+        (None, {"fields": ["uid", "name", "project", "status", "progress", "error", "waiting_reason", "warnings"]}),
         ("Scores", {"fields": ["judge", "columns", "metrics", "metrics_skipped", "summary"]}),
         ("Usage", {"fields": USAGE_FIELDS}),
         ("Times", {"fields": ["created_at", "started_at", "completed_at"]}),

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from rest_framework.viewsets import ViewSet
 
 from evalsvc.core import disk, paging, storage
-from evalsvc.core.api.auth import owner_of
+from evalsvc.core.api.auth import MayRead, project_of
 from evalsvc.core.api.errors import InvalidInput, TooLarge
 from evalsvc.core.api.filters import META_FILTERS, meta_filters
 from evalsvc.core.api.requests import body_size, validated
@@ -47,21 +47,21 @@ class JobViewSet(ViewSet):
     def create(self, request: Request) -> Response:
         """Upload a dataset and queue it for scoring."""
         with _upload(request) as fields:
-            job = services.create_job(owner_of(request), **fields)
+            job = services.create_job(project_of(request), **fields)
         message = "One-shot evaluation enqueued"
         return Response({"eval_uid": job.uid, "status": job.status, "message": message, "warnings": job.warnings})
 
     @extend_schema(parameters=[PageQuery], responses=serializers.JobPage)
     def list(self, request: Request) -> Response:
-        """List your jobs, newest first."""
+        """List the project's jobs, newest first."""
         query = validated(PageQuery, request.query_params)
-        page = paging.newest_first(selectors.jobs_of(owner_of(request)), "created_at", **query)
+        page = paging.newest_first(selectors.jobs_of(project_of(request)), "created_at", **query)
         return Response(serializers.JobPage(page).data)
 
     @extend_schema(responses=serializers.JobState)
     def retrieve(self, request: Request, eval_uid: str) -> Response:
         """Poll a job."""
-        job = selectors.job_of(owner_of(request), eval_uid)
+        job = selectors.job_of(project_of(request), eval_uid)
         if job.status in UNFINISHED:
             job.waiting_reason = disk.problem() or job.waiting_reason
         return Response(serializers.JobState(job).data)
@@ -69,7 +69,7 @@ class JobViewSet(ViewSet):
     @extend_schema(responses=Message)
     def destroy(self, request: Request, eval_uid: str) -> Response:
         """Delete a job with its scores and files."""
-        job = selectors.job_of(owner_of(request), eval_uid)
+        job = selectors.job_of(project_of(request), eval_uid)
         deletion.delete_job(job)
         return Response({"message": f"Deleted job {job.uid}"})
 
@@ -77,7 +77,7 @@ class JobViewSet(ViewSet):
     @action(detail=True)
     def rows(self, request: Request, eval_uid: str) -> Response:
         """List the rows that have been scored so far. `meta.KEY=VALUE` filters by any other column of the file."""
-        job = selectors.job_of(owner_of(request), eval_uid)
+        job = selectors.job_of(project_of(request), eval_uid)
         query = validated(serializers.RowQuery, request.query_params)
         rows = selectors.scored_rows(job, query["worst"], query["diagnosis"], meta=meta_filters(request.query_params))
         page = paging.in_given_order(rows, query["limit"], query["cursor"])
@@ -88,16 +88,18 @@ class JobViewSet(ViewSet):
     @action(detail=True, methods=["post"])
     def cancel(self, request: Request, eval_uid: str) -> Response:
         """Stop a job. It ends as `failed` with the error `cancelled`; one that has already ended is left alone."""
-        services.cancel_job(selectors.job_of(owner_of(request), eval_uid))
+        services.cancel_job(selectors.job_of(project_of(request), eval_uid))
         return self.retrieve(request, eval_uid)
 
 
 @extend_schema(tags=["one-shot"])
 class ResultViewSet(ViewSet):
+    permission_classes = [MayRead]
+
     @extend_schema(request=serializers.ResultsQuery, responses={200: serializers.Results, 404: Error})
     def create(self, request: Request) -> Response:
         """Get a link to a job's `result.json`. The link needs no key, and lasts for an hour."""
-        job = selectors.job_of(owner_of(request), validated(serializers.ResultsQuery, request.data)["eval_uid"])
+        job = selectors.job_of(project_of(request), validated(serializers.ResultsQuery, request.data)["eval_uid"])
         ready = job.is_completed
         result = {
             "eval_uid": job.uid,
@@ -113,6 +115,7 @@ class ResultViewSet(ViewSet):
 
 @extend_schema(tags=["one-shot"])
 class DecisionViewSet(ViewSet):
+    permission_classes = [MayRead]
     parser_classes = [MultiPartParser]
 
     @extend_schema(request=serializers.Upload, responses=serializers.Estimate)
@@ -127,5 +130,5 @@ class DecisionViewSet(ViewSet):
     def compare(self, request: Request) -> Response:
         """Compare two completed jobs, question by question."""
         options = validated(serializers.CompareQuery, request.query_params)
-        jobs = [selectors.job_of(owner_of(request), options.pop(side)) for side in ("baseline", "candidate")]
+        jobs = [selectors.job_of(project_of(request), options.pop(side)) for side in ("baseline", "candidate")]
         return Response(serializers.Comparison(selectors.compare_jobs(*jobs, **options)).data)

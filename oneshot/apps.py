@@ -6,4 +6,4 @@ class OneshotConfig(AppConfig):
     verbose_name = "One-shot evaluation"
 
     def ready(self) -> None:
-        import oneshot.deletion  # noqa: F401 (it listens for deleted users)
+        import oneshot.deletion  # noqa: F401 (it listens for deleted projects)

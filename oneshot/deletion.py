@@ -7,8 +7,8 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from evalsvc.core.db import delete_in_batches, writing
-from evalsvc.core.models import StoredCell, User
-from evalsvc.core.user_deletion import owner_deleted
+from evalsvc.core.models import Project, StoredCell
+from evalsvc.core.projects.deletion import project_deleted
 from oneshot.models import Job, Row, Slice
 from oneshot.services import cancel_job
 
@@ -22,15 +22,15 @@ def delete_job(job: Job) -> None:
     _purge(job)
 
 
-@receiver(owner_deleted)
-def delete_jobs_of(owner: User, **_: object) -> None:
-    for job in owner.jobs.filter(deleted_at=None):
+@receiver(project_deleted)
+def delete_jobs_of(project: Project, **_: object) -> None:
+    for job in project.jobs.filter(deleted_at=None):
         delete_job(job)
 
 
 def purge_deleted_jobs() -> None:
     """Finish deletions that were interrupted, and remove what is left of uploads that were."""
-    for job in Job.objects.filter(deleted_at__lte=timezone.now()).select_related("owner"):
+    for job in Job.objects.filter(deleted_at__lte=timezone.now()).select_related("project"):
         _purge(job)
 
 

@@ -3,7 +3,7 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
-from evalsvc.core.models import Leased, Metered, ScoredSample, User
+from evalsvc.core.models import Leased, Metered, Project, ScoredSample
 from evalsvc.scoring.evidence import least_confidence
 from evalsvc.scoring.metrics import lead_metric
 from evalsvc.scoring.samples import Cell
@@ -26,7 +26,7 @@ class Job(Leased, Metered):
     """The slices do the scoring. The job's own lease covers writing the result, which is due after the last slice."""
 
     uid = models.UUIDField(default=uuid.uuid4, unique=True)
-    owner = models.ForeignKey(User, models.PROTECT, related_name="jobs")
+    project = models.ForeignKey(Project, models.PROTECT, related_name="jobs")
     name = models.CharField(max_length=200)
     status = models.CharField(max_length=16, choices=JobStatus, default=JobStatus.PENDING, db_index=True)
     reuse = models.BooleanField(default=True)
@@ -53,7 +53,7 @@ class Job(Leased, Metered):
     deleted_at = models.DateTimeField(null=True, help_text="Hides the job while its rows and files are removed.")
 
     class Meta:
-        indexes = [models.Index(fields=["owner", "created_at", "id"], name="jobs_newest_first")]
+        indexes = [models.Index(fields=["project", "created_at", "id"], name="jobs_newest_first")]
 
     def __str__(self) -> str:
         return str(self.uid)
@@ -91,7 +91,7 @@ class Job(Leased, Metered):
 
     @property
     def _folder(self) -> str:
-        return f"{self.owner.user_uid}/evaluations/{self.uid}"
+        return f"{self.project.uid}/evaluations/{self.uid}"
 
 
 class Slice(Leased):

@@ -31,7 +31,7 @@ def rescue_jobs() -> None:
 
 
 def _take_over(job: Job) -> None:
-    """An upgrade changes how the same models score. Other models are the operator's choice, not the job's owner's."""
+    """An upgrade changes how the same models score. Other models are the operator's choice, not the project's."""
     unchanged = Job.objects.filter(pk=job.pk, status=job.status, worker_group=job.worker_group)
     with writing():
         if job.rows_done == job.rows_total:

@@ -1,4 +1,4 @@
-"""Reads. Each starts from an owner, or from a job that was found through one."""
+"""Reads. Each starts from a project, or from a job that was found through one."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -7,19 +7,19 @@ from django.db.models import F, QuerySet
 from rest_framework.exceptions import ValidationError
 
 from evalsvc.core.metadata import with_metadata
-from evalsvc.core.models import User
+from evalsvc.core.models import Project
 from evalsvc.core.selectors import evidence_of, mentioning, one_or_404, score_of
 from evalsvc.scoring.comparison import PairingError, Run, RunRow, compare
 from evalsvc.scoring.metrics import METRICS
 from oneshot.models import Job, Row
 
 
-def jobs_of(owner: User) -> QuerySet[Job]:
-    return owner.jobs.filter(deleted_at=None)
+def jobs_of(project: Project) -> QuerySet[Job]:
+    return project.jobs.filter(deleted_at=None)
 
 
-def job_of(owner: User, uid: str) -> Job:
-    return one_or_404(jobs_of(owner), uid=uid)
+def job_of(project: Project, uid: str) -> Job:
+    return one_or_404(jobs_of(project), uid=uid)
 
 
 def row_of(job: Job, row_id: int) -> Row:

@@ -14,7 +14,7 @@ from django.utils import timezone
 from evalsvc.core import disk
 from evalsvc.core.api.errors import TooMany, Unavailable
 from evalsvc.core.db import lock, release_connection, writing
-from evalsvc.core.models import User
+from evalsvc.core.models import Project
 from evalsvc.core.uploads import giving_way
 from evalsvc.core.work.leases import FINISHED
 from evalsvc.core.work.presence import this_worker
@@ -55,7 +55,7 @@ def _upload_slot() -> Iterator[None]:
 
 @_upload_slot()
 def create_job(
-    owner: User,
+    project: Project,
     file: "UploadedFile[bytes]",
     *,
     name: str = "",
@@ -63,12 +63,14 @@ def create_job(
     reuse: bool = True,
 ) -> Job:
     """Check the whole file, then store it and queue its rows. A `DatasetError` leaves nothing behind."""
-    if owner.jobs.filter(status__in=UNFINISHED).count() >= settings.MAX_UNFINISHED_JOBS:
-        raise TooMany(f"You have {settings.MAX_UNFINISHED_JOBS} unfinished jobs; wait for one to end, or cancel one.")
+    if project.jobs.filter(status__in=UNFINISHED).count() >= settings.MAX_UNFINISHED_JOBS:
+        raise TooMany(
+            f"This project has {settings.MAX_UNFINISHED_JOBS} unfinished jobs; wait for one to end, or cancel one."
+        )
     disk.require_room(3 * (file.size or 0))  # The file, its rows, and those again in the database's log.
     dataset, planned = _read_and_plan(file, metrics)
     job = Job(
-        owner=owner,
+        project=project,
         name=name or storable(file.name or "")[:200],
         reuse=reuse,
         columns=dataset.columns,

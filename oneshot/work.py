@@ -32,18 +32,18 @@ def our_jobs() -> QuerySet[Job]:
     return Job.objects.filter(status__in=UNFINISHED, worker_group__in=groups)
 
 
-def waiting_owners() -> Iterable[int]:
+def waiting_projects() -> Iterable[int]:
     has_slice_due = Exists(claimable(Slice.objects.filter(job=OuterRef("pk"))))
-    return (our_jobs().filter(has_slice_due) | claimable(our_jobs())).values_list("owner_id", flat=True).distinct()
+    return (our_jobs().filter(has_slice_due) | claimable(our_jobs())).values_list("project_id", flat=True).distinct()
 
 
-def claim_turn(owner_id: int) -> Turn | None:
-    jobs = our_jobs().filter(owner_id=owner_id)
+def claim_turn(project_id: int) -> Turn | None:
+    jobs = our_jobs().filter(project_id=project_id)
     if job_lease := claim(jobs):
         return Turn(job_lease, finish_job, f"job={job_lease.held.first()}")
-    # Ordering by position lets an owner's new job take turns with their long one.
+    # Ordering by position lets a project's new job take turns with its long one.
     slices = Slice.objects.filter(job__in=jobs).order_by("position", "job_id")
-    if _is_fair_share(backlog.turns_in_hand(owner_id), slices) and (slice_lease := claim(slices)):
+    if _is_fair_share(backlog.turns_in_hand(project_id), slices) and (slice_lease := claim(slices)):
         return Turn(slice_lease, score_slice, f"job={jobs.filter(slices__in=slice_lease.pks).first()}")
     return None
 
@@ -60,7 +60,7 @@ def measure() -> tuple[int, datetime | None]:
     return left["rows"], left["oldest"]
 
 
-backlog = Backlog(QUEUE, waiting_owners, claim_turn, measure)
+backlog = Backlog(QUEUE, waiting_projects, claim_turn, measure)
 
 
 def score_slice(lease: Lease[Slice]) -> None:
@@ -113,12 +113,12 @@ def _score_rows(piece: Slice, lease: Lease[Slice]) -> None:
             record.update(rows_done=F("rows_done") + count, waiting_reason="", waiting_since=None)
             record.filter(rows_done=job.rows_total).update(due_at=timezone.now())
 
-    Batch(job.owner_id, job.uid, assignments, lease, add_usage, finish, job.reuse).score()
+    Batch(job.project_id, job.uid, assignments, lease, add_usage, finish, job.reuse).score()
 
 
 def finish_job(lease: Lease[Job]) -> None:
     with lease.fence() as held:
-        job = held.select_related("owner").get()
+        job = held.select_related("project").get()
     record = Job.objects.filter(pk=job.pk)
     if job.attempts > MAX_ATTEMPTS:
         fail_jobs(record, f"Writing the result broke off {MAX_ATTEMPTS} times. The worker's log has the cause.")

@@ -10,11 +10,11 @@ from tracking.models import Trace, Track
 
 @admin.register(Track)
 class TrackAdmin(ReadOnlyAdmin):
-    list_display = ["name", "uid", "owner", "active", "judge_problem", "created_at"]
-    list_filter = ["active", ("owner", admin.RelatedOnlyFieldListFilter)]
-    list_select_related = ["owner"]
-    search_fields = ["uid", "name", "owner__username"]
-    fields = ["name", "uid", "owner", "active", "traces_by_state", "judge_problem", "created_at"]
+    list_display = ["name", "uid", "project", "active", "judge_problem", "created_at"]
+    list_filter = ["active", ("project", admin.RelatedOnlyFieldListFilter)]
+    list_select_related = ["project"]
+    search_fields = ["uid", "name", "project__name"]
+    fields = ["name", "uid", "project", "active", "traces_by_state", "judge_problem", "created_at"]
 
     def traces_by_state(self, track: Track) -> str:
         return ", ".join(f"{count} {state}" for state, count in health_of(track).traces.items())

@@ -6,4 +6,4 @@ class TrackingConfig(AppConfig):
 
     def ready(self) -> None:
         import tracking.alerts.models
-        import tracking.deletion  # noqa: F401 (it listens for deleted users)
+        import tracking.deletion  # noqa: F401 (it listens for deleted projects)

@@ -8,8 +8,8 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from evalsvc.core.db import delete_in_batches, lock, writing
-from evalsvc.core.models import StoredCell, User
-from evalsvc.core.user_deletion import owner_deleted
+from evalsvc.core.models import Project, StoredCell
+from evalsvc.core.projects.deletion import project_deleted
 from tracking import stats
 from tracking.alerts.models import Delivery
 from tracking.models import SpanChunk, Trace, TraceState, Track
@@ -26,9 +26,9 @@ def delete_track(track: Track) -> None:
         _purge(track)
 
 
-@receiver(owner_deleted)
-def delete_tracks_of(owner: User, **_: object) -> None:
-    for track in owner.tracks.filter(deleted_at=None):
+@receiver(project_deleted)
+def delete_tracks_of(project: Project, **_: object) -> None:
+    for track in project.tracks.filter(deleted_at=None):
         delete_track(track)
 
 

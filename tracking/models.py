@@ -2,7 +2,7 @@ import uuid
 
 from django.db import models
 
-from evalsvc.core.models import Leased, Metered, ScoredSample, User
+from evalsvc.core.models import Leased, Metered, Project, ScoredSample
 
 QUEUE = "traces"
 
@@ -28,7 +28,7 @@ class QueryStatus(models.TextChoices):
 
 class Track(models.Model):
     uid = models.UUIDField(default=uuid.uuid4, unique=True)
-    owner = models.ForeignKey(User, models.PROTECT, related_name="tracks")
+    project = models.ForeignKey(Project, models.PROTECT, related_name="tracks")
     name = models.CharField(max_length=200)
     active = models.BooleanField(default=True)
     metrics = models.JSONField(null=True)

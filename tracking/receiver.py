@@ -14,12 +14,11 @@ from google.protobuf.message import Message
 from google.rpc.status_pb2 import Status
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
 from rest_framework.exceptions import APIException
-from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from evalsvc.core import disk
-from evalsvc.core.api.auth import owner_of
+from evalsvc.core.api.auth import MayWrite, key_of
 from evalsvc.core.api.errors import Unavailable
 from evalsvc.core.api.requests import body_size
 from evalsvc.core.db import release_connection, stored_form
@@ -47,7 +46,8 @@ OUTCOMES = {
     200: "The spans are committed, but for any that `partialSuccess` counts.",
     400: "No track is named, or the body cannot be decoded.",
     401: "The key is missing, unknown or revoked.",
-    404: "The track is unknown, someone else's or disabled.",
+    403: "The key's scope is `read`, or its owner is a viewer.",
+    404: "The track is unknown, another project's or disabled.",
     413: "The body is over 64 MiB, before or after decompression, or holds too many spans or values.",
     415: "The Content-Encoding is not gzip, zstd, deflate or none.",
     503: "The database does not answer, or too much is waiting. Send the batch again after `Retry-After`.",
@@ -60,7 +60,7 @@ REPLIES = {
 
 
 class TraceReceiver(APIView):
-    permission_classes = [IsAuthenticated]
+    permission_classes = [MayWrite]
     has_own_errors = True  # Keeps the usual error replies out of the OpenAPI document.
 
     @extend_schema(
@@ -74,7 +74,7 @@ class TraceReceiver(APIView):
         responses=REPLIES,
     )
     def post(self, request: Request) -> HttpResponse:
-        """Receive an OTLP trace export, with a key of either scope. Errors are `google.rpc.Status`."""
+        """Receive an OTLP trace export, with a `full` or `ingest` key. Errors are `google.rpc.Status`."""
         reply = ExportTraceServiceResponse()
         if rejected := _receive(_track(request), request):
             reply.partial_success.rejected_spans = rejected.total()
@@ -114,9 +114,9 @@ def _track(request: Request) -> Track:
     if uid is None:
         raise RequestError(400, f"Name the track in the header {' or '.join(TRACK_HEADERS)}.")
     # In SQL, because the ORM takes ten times as long to build a query as the database takes to run it.
-    owned = "SELECT id, uid FROM tracking_track WHERE uid = %s AND owner_id = %s AND deleted_at IS NULL"
+    owned = "SELECT id, uid FROM tracking_track WHERE uid = %s AND project_id = %s AND deleted_at IS NULL"
     with suppress(ValueError):
-        for track in Track.objects.raw(owned, [stored_form(Track, "uid", UUID(uid)), owner_of(request).pk]):
+        for track in Track.objects.raw(owned, [stored_form(Track, "uid", UUID(uid)), key_of(request).project_id]):
             return track
     raise Http404
 

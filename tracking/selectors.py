@@ -1,4 +1,4 @@
-"""Reads. Each starts from an owner, or from a track that was found through one."""
+"""Reads. Each starts from a project, or from a track that was found through one."""
 
 import math
 import re
@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from evalsvc.core import paging
 from evalsvc.core.metadata import with_metadata
-from evalsvc.core.models import User
+from evalsvc.core.models import Project
 from evalsvc.core.selectors import evidence_of, mentioning, one_or_404, score_of
 from tracking import facets
 from tracking.health import explain_waiting
@@ -27,12 +27,12 @@ ANY_QUERY = "any_query"
 LOTS, LOT_STEP = 2**20, 648_055
 
 
-def tracks_of(owner: User) -> QuerySet[Track]:
-    return owner.tracks.filter(deleted_at=None)
+def tracks_of(project: Project) -> QuerySet[Track]:
+    return project.tracks.filter(deleted_at=None)
 
 
-def track_of(owner: User, uid: str) -> Track:
-    return one_or_404(tracks_of(owner), uid=uid)
+def track_of(project: Project, uid: str) -> Track:
+    return one_or_404(tracks_of(project), uid=uid)
 
 
 def totals_by_track(tracks: list[Track], since: datetime) -> defaultdict[int, Totals]:

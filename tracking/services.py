@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from evalsvc.core.db import lock, writing
-from evalsvc.core.models import User
+from evalsvc.core.models import Project
 from evalsvc.core.work.wakeups import wake
 from tracking import stats
 from tracking.models import QUEUE, UNSCORED_STATES, Trace, TraceState, Track
@@ -14,9 +14,9 @@ from tracking.models import QUEUE, UNSCORED_STATES, Trace, TraceState, Track
 RETRIED_AT_ONCE = 500
 
 
-def create_track(owner: User, **fields: Any) -> Track:
+def create_track(project: Project, **fields: Any) -> Track:
     with writing():
-        return Track.objects.create(owner=owner, **fields)
+        return Track.objects.create(project=project, **fields)
 
 
 def update_track(track: Track, **fields: Any) -> None:

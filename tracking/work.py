@@ -50,12 +50,12 @@ def tracks_with_work() -> QuerySet[Track]:
     return ready.filter(Exists(claimable(Trace.objects.filter(track=OuterRef("pk")))))
 
 
-def waiting_owners() -> Iterable[int]:
-    return tracks_with_work().values_list("owner_id", flat=True).distinct()
+def waiting_projects() -> Iterable[int]:
+    return tracks_with_work().values_list("project_id", flat=True).distinct()
 
 
-def claim_turn(owner_id: int) -> Turn | None:
-    track = tracks_with_work().filter(owner_id=owner_id).order_by("?").first()
+def claim_turn(project_id: int) -> Turn | None:
+    track = tracks_with_work().filter(project_id=project_id).order_by("?").first()
     if track is None:
         return None
     traces = Trace.objects.filter(track=track, track__active=True).order_by("due_at")
@@ -76,7 +76,7 @@ def measure() -> tuple[int, datetime | None]:
     return due["count"], due["oldest"]
 
 
-backlog = Backlog(QUEUE, waiting_owners, claim_turn, measure)
+backlog = Backlog(QUEUE, waiting_projects, claim_turn, measure)
 
 
 def score_traces(track: Track, lease: Lease[Trace]) -> None:
@@ -105,7 +105,7 @@ def _judge(track: Track, lease: Lease[Trace], queries: dict[int, Trace]) -> None
         _settle(lease, [queries[pk] for pk in pks])
 
     try:
-        Batch(track.owner_id, track.uid, assignments, lease, partial(_add_usage, track), finish).score()
+        Batch(track.project_id, track.uid, assignments, lease, partial(_add_usage, track), finish).score()
     except JudgeUnavailableError as error:
         logger.warning("Traces wait for the judge. track=%s reason=%s", track.uid, error)
         _note_judge_problem(track, str(error))

@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth import views as auth
 from django.contrib.auth.forms import AuthenticationForm
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse, reverse_lazy
@@ -13,7 +14,7 @@ from dashboard.pages import forms
 from dashboard.pages.base import PageRequest, confirm, page
 from evalsvc.core import accounts
 from evalsvc.core.error_views import wrong_method
-from evalsvc.core.models import ApiKey, KeyScope
+from evalsvc.core.models import ApiKey, KeyScope, Role
 from evalsvc.core.selectors import one_or_404
 
 
@@ -45,19 +46,28 @@ class ChangePassword(auth.PasswordChangeView):
         return super().form_valid(form)
 
 
-@page("GET", "POST")
+@page("GET", "POST", to_post=Role.VIEWER)
 def keys(request: PageRequest) -> HttpResponse:
-    form, secret = forms.NewKey(request.POST or None), None
+    may_change = request.membership.may_change
+    form, secret = forms.NewKey(request.POST or None, may_change), None
     if form.is_valid():
         # Shown in this reply, since carrying it over a redirect would mean storing it.
-        form, secret = forms.NewKey(), accounts.create_key(request.user, **form.cleaned_data)
-    owned = request.user.keys.order_by("-created_at")
-    return render(request, "dashboard/keys.html", {"form": form, "secret": secret, "keys": owned})
+        secret = accounts.create_key(request.user, project=request.project, **form.cleaned_data)
+        form = forms.NewKey(None, may_change)
+    listed = _keys_managed(request).filter(project=request.project).select_related("owner").order_by("-created_at")
+    return render(request, "dashboard/keys.html", {"form": form, "secret": secret, "keys": listed})
 
 
-@page("GET", "POST")
+def _keys_managed(request: PageRequest) -> QuerySet[ApiKey]:
+    """The visitor's own, and all those of the projects that they own."""
+    joined = [held.project for held in request.memberships]
+    owned = [held.project for held in request.memberships if held.is_owner]
+    return ApiKey.objects.filter(Q(owner=request.user, project__in=joined) | Q(project__in=owned))
+
+
+@page("GET", "POST", to_post=Role.VIEWER)
 def revoke_key(request: PageRequest, prefix: str) -> HttpResponse:
-    key = one_or_404(request.user.keys.all(), prefix=prefix)
+    key = one_or_404(_keys_managed(request), prefix=prefix)
     if request.method != "POST" and not key.revoked_at:
         return confirm(
             request,
@@ -66,7 +76,7 @@ def revoke_key(request: PageRequest, prefix: str) -> HttpResponse:
             action="Revoke the key",
             back=reverse("keys"),
         )
-    accounts.revoke_keys(request.user.keys.filter(pk=key.pk))
+    accounts.revoke_keys(ApiKey.objects.filter(pk=key.pk))
     messages.success(request, f"The key {key.prefix}… no longer works.")
     return redirect("keys")
 

@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from dashboard.pages.alert_forms import NewRule
 from dashboard.pages.base import PAGE_SIZE, PageRequest, confirm, page, with_filters
 from evalsvc.core import paging
+from evalsvc.core.models import Role
 from tracking.alerts import delivery, selectors, services
 from tracking.alerts.models import AlertFormat, AlertRule, DeliveryStatus
 from tracking.alerts.readiness import explain_readiness
@@ -15,7 +16,7 @@ from tracking.selectors import track_of
 
 @page("GET", "POST")
 def rules(request: PageRequest, track_uid: str) -> HttpResponse:
-    track = track_of(request.user, track_uid)
+    track = track_of(request.project, track_uid)
     form, secret = NewRule(request.POST or None, track), None
     if form.is_valid():
         rule = services.create_rule(track, **form.cleaned_data)
@@ -37,7 +38,7 @@ def rules(request: PageRequest, track_uid: str) -> HttpResponse:
 
 @page("POST")
 def test(request: PageRequest, track_uid: str, alert_uid: str) -> HttpResponse:
-    sent = delivery.send_test(selectors.rule_of(request.user, track_uid, alert_uid))
+    sent = delivery.send_test(selectors.rule_of(request.project, track_uid, alert_uid))
     if sent is None or sent.error:
         messages.error(request, sent.error if sent else "This rule has no address to send to.")
     elif sent.status == DeliveryStatus.PENDING:
@@ -49,14 +50,14 @@ def test(request: PageRequest, track_uid: str, alert_uid: str) -> HttpResponse:
 
 @page("POST")
 def switch(request: PageRequest, track_uid: str, alert_uid: str) -> HttpResponse:
-    rule = selectors.rule_of(request.user, track_uid, alert_uid)
+    rule = selectors.rule_of(request.project, track_uid, alert_uid)
     services.update_rule(rule, active=request.POST.get("active") == "true")
     return redirect(with_filters(request, "alerts", track_uid))
 
 
-@page("GET", "POST")
+@page("GET", "POST", to_see=Role.MEMBER)
 def delete(request: PageRequest, track_uid: str, alert_uid: str) -> HttpResponse:
-    rule = selectors.rule_of(request.user, track_uid, alert_uid)
+    rule = selectors.rule_of(request.project, track_uid, alert_uid)
     back = with_filters(request, "alerts", track_uid)
     if request.method != "POST":
         return confirm(

@@ -9,11 +9,12 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django_htmx.http import HttpResponseClientRefresh
-from rest_framework.exceptions import APIException
+from rest_framework.exceptions import APIException, PermissionDenied
 
+from dashboard.pages import access
 from evalsvc.core.api.error_replies import as_api_error
 from evalsvc.core.error_views import error_page, wrong_method
-from evalsvc.core.models import User
+from evalsvc.core.models import Membership, Project, Role, User
 
 PAGE_SIZE = 25
 CONFIRMED = "confirmed"
@@ -25,30 +26,46 @@ View = Callable[..., HttpResponseBase]
 
 class PageRequest(HttpRequest):
     user: User
+    project: Project
+    membership: Membership
+    memberships: list[Membership]
 
 
-def page(*methods: str) -> Callable[[View], View]:
-    """Asks for a sign-in, and shows as a page what the API would answer as an error."""
+def page(*methods: str, to_see: Role = Role.VIEWER, to_post: Role = Role.MEMBER) -> Callable[[View], View]:
+    """Asks for a sign-in and a role in the page's project. What the API would answer as an error becomes a page."""
 
     allowed = [*methods, "HEAD"] if "GET" in methods else [*methods]
 
     def decorate(view: View) -> View:
         @never_cache
         @wraps(view)
-        def guarded(request: HttpRequest, **ids: str) -> HttpResponseBase:
+        def guarded(request: PageRequest, **ids: str) -> HttpResponseBase:
             if request.method not in allowed:
                 return wrong_method(request, allowed)
             if not request.user.is_authenticated:
                 back = request.get_full_path() if "GET" in methods else "/"
                 return HttpResponseClientRefresh() if is_poll(request) else redirect_to_login(back)
             try:
-                return view(request, **ids)
+                _enter_project(request, ids, to_post if request.method == "POST" else to_see)
+                reply = view(request, **ids)
             except (Http404, APIException) as error:
-                return HttpResponseClientRefresh() if is_poll(request) else _refusal(request, error)
+                return HttpResponseClientRefresh() if is_poll(request) else refusal_page(request, error)
+            if len(request.memberships) > 1 and not is_poll(request):
+                access.remember(request, reply, request.project)
+            return reply
 
         return guarded
 
     return decorate
+
+
+def _enter_project(request: PageRequest, ids: dict[str, str], needed: Role) -> None:
+    request.memberships = access.memberships_for(request.user)
+    request.membership = access.membership_for(request, ids, request.memberships)
+    request.project = request.membership.project
+    if not request.membership.is_at_least(needed):
+        who = "its owners" if needed == Role.OWNER else "its members and owners"
+        raise PermissionDenied(f"You are a {request.membership.role} of “{request.project}”. Only {who} can do this.")
 
 
 def with_filters(request: HttpRequest, name: str, *ids: object) -> str:
@@ -78,7 +95,7 @@ def is_confirmed(request: HttpRequest) -> bool:
     return CONFIRMED in request.POST
 
 
-def _refusal(request: HttpRequest, error: Http404 | APIException) -> HttpResponse:
+def refusal_page(request: HttpRequest, error: Http404 | APIException) -> HttpResponse:
     refusal = as_api_error(error)
     assert isinstance(refusal, APIException)
     return error_page(request, refusal.status_code, str(refusal.detail))

@@ -35,9 +35,11 @@ class Options(forms.Form):
 
 @page("GET")
 def compare(request: PageRequest) -> HttpResponse:
-    chosen = {side: selectors.job_of(request.user, uid) for side in SIDES if (uid := request.GET.get(side))}
+    chosen = {side: selectors.job_of(request.project, uid) for side in SIDES if (uid := request.GET.get(side))}
     completed = (
-        selectors.jobs_of(request.user).filter(status=JobStatus.COMPLETED).only("owner", "uid", "name", "created_at")
+        selectors.jobs_of(request.project)
+        .filter(status=JobStatus.COMPLETED)
+        .only("project", "uid", "name", "created_at")
     )
     offered = list(dict.fromkeys([*completed.order_by("-created_at")[:JOBS_OFFERED], *chosen.values()]))
     options = _options(request)

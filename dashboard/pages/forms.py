@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from rest_framework.serializers import Serializer
 
-from dashboard.wording import DIAGNOSES, LISTED_STATES, label
+from dashboard.wording import DIAGNOSES, LISTED_STATES, SCOPES, label
 from evalsvc.core.models import KeyScope
 from evalsvc.scoring.metrics import METRICS
 from tracking.models import QueryStatus
@@ -45,9 +45,12 @@ def metric_boxes(help_text: str) -> forms.MultipleChoiceField:
 
 class NewKey(Form):
     name = forms.CharField(max_length=100, required=False)
-    scope = forms.ChoiceField(
-        label="It may", choices=[(KeyScope.FULL, "Do everything"), (KeyScope.INGEST, "Only send traces")]
-    )
+    scope = forms.ChoiceField(label="It may")
+
+    def __init__(self, values: Any, may_change: bool) -> None:
+        super().__init__(values)
+        offered = [(scope, text) for scope, text in SCOPES.items() if may_change or scope == KeyScope.READ]
+        self.fields["scope"].choices = offered  # type: ignore[attr-defined]
 
 
 class Upload(Form):

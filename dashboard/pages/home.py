@@ -13,8 +13,8 @@ RECENT_JOBS = 5
 @page("GET")
 def home(request: PageRequest) -> HttpResponse:
     context = {
-        "jobs": jobs_of(request.user).order_by("-created_at")[:RECENT_JOBS],
-        "tracks": overviews(list(tracks_of(request.user).order_by("-created_at")[:PAGE_SIZE])),
-        "alerts": open_alerts(tracks_of(request.user)),
+        "jobs": jobs_of(request.project).order_by("-created_at")[:RECENT_JOBS],
+        "tracks": overviews(list(tracks_of(request.project).order_by("-created_at")[:PAGE_SIZE])),
+        "alerts": open_alerts(tracks_of(request.project)),
     }
     return render(request, "dashboard/home.html", context)

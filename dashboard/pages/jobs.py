@@ -20,6 +20,7 @@ from evalsvc.core import disk, paging, storage
 from evalsvc.core.api.error_replies import as_api_error
 from evalsvc.core.api.filters import meta_filters
 from evalsvc.core.api.requests import validated
+from evalsvc.core.models import Role
 from evalsvc.core.work.presence import live_workers, recent_workers
 from oneshot import deletion, selectors, serializers, services
 from oneshot.models import UNFINISHED, Job
@@ -37,7 +38,7 @@ def jobs(request: PageRequest) -> HttpResponse:
             refusal = error
         except (APIException, OSError) as error:
             form.add_error("file", str(as_api_error(error)).removeprefix("file: "))
-    listed = paging.newest_first(selectors.jobs_of(request.user), "created_at", PAGE_SIZE, request.GET.get("cursor"))
+    listed = paging.newest_first(selectors.jobs_of(request.project), "created_at", PAGE_SIZE, request.GET.get("cursor"))
     return render(request, "dashboard/jobs.html", {"form": form, "refusal": refusal, "page": listed})
 
 
@@ -45,12 +46,12 @@ def _upload(request: PageRequest, file: object, name: str, metrics: list[str], a
     fields: MultiValueDict[str, object] = MultiValueDict(
         {"file": [file], "name": [name], "metrics": [",".join(metrics)], "reuse": [not afresh]}
     )
-    return services.create_job(request.user, **validated(serializers.Upload, fields))
+    return services.create_job(request.project, **validated(serializers.Upload, fields))
 
 
 @page("GET")
 def job(request: PageRequest, eval_uid: str) -> HttpResponse:
-    job = selectors.job_of(request.user, eval_uid)
+    job = selectors.job_of(request.project, eval_uid)
     running = job.status in UNFINISHED
     context = {"job": job, "running": running, "waiting_reason": _hold_up(job) if running else ""}
     if is_poll(request):
@@ -97,19 +98,19 @@ def _rows(request: PageRequest, job: Job) -> dict[str, Any]:
 
 @page("GET")
 def row(request: PageRequest, eval_uid: str, row_id: int) -> HttpResponse:
-    job = selectors.job_of(request.user, eval_uid)
+    job = selectors.job_of(request.project, eval_uid)
     return render(request, "dashboard/row.html", {"job": job, **explain(selectors.row_of(job, row_id))})
 
 
 @page("POST")
 def cancel(request: PageRequest, eval_uid: str) -> HttpResponse:
-    services.cancel_job(selectors.job_of(request.user, eval_uid))
+    services.cancel_job(selectors.job_of(request.project, eval_uid))
     return redirect("job", eval_uid)
 
 
-@page("GET", "POST")
+@page("GET", "POST", to_see=Role.MEMBER)
 def delete(request: PageRequest, eval_uid: str) -> HttpResponse:
-    job = selectors.job_of(request.user, eval_uid)
+    job = selectors.job_of(request.project, eval_uid)
     if request.method != "POST":
         rows = f"{job.rows_total:,} row{pluralize(job.rows_total)}"
         return confirm(
@@ -129,7 +130,7 @@ def delete(request: PageRequest, eval_uid: str) -> HttpResponse:
 
 @page("GET")
 def download_json(request: PageRequest, eval_uid: str) -> HttpResponse:
-    job = selectors.job_of(request.user, eval_uid)
+    job = selectors.job_of(request.project, eval_uid)
     if not job.is_completed:
         raise Http404("Only a completed job has a result.")
     return redirect(storage.signed_url(job.result_path, request))
@@ -137,4 +138,4 @@ def download_json(request: PageRequest, eval_uid: str) -> HttpResponse:
 
 @page("GET")
 def download_csv(request: PageRequest, eval_uid: str) -> HttpResponseBase:
-    return job_as_csv(selectors.job_of(request.user, eval_uid))
+    return job_as_csv(selectors.job_of(request.project, eval_uid))

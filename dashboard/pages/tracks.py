@@ -24,6 +24,7 @@ from dashboard.serializers import read_filters
 from dashboard.wording import LISTED_STATES, STATES, counted, missing_inputs
 from evalsvc.core import paging
 from evalsvc.core.api.error_replies import as_api_error
+from evalsvc.core.models import Role
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import METRICS, lead_metric
 from tracking import deletion, selectors, services, spending, stats
@@ -76,14 +77,16 @@ def _lead_metric(track: Track, scored: Collection[str]) -> str:
 def tracks(request: PageRequest) -> HttpResponse:
     form = forms.TrackName(request.POST or None)
     if form.is_valid():
-        return redirect("track", services.create_track(request.user, **form.cleaned_data).uid)
-    listed = paging.newest_first(selectors.tracks_of(request.user), "created_at", PAGE_SIZE, request.GET.get("cursor"))
+        return redirect("track", services.create_track(request.project, **form.cleaned_data).uid)
+    listed = paging.newest_first(
+        selectors.tracks_of(request.project), "created_at", PAGE_SIZE, request.GET.get("cursor")
+    )
     return render(request, "dashboard/tracks.html", {"form": form, "page": listed, "tracks": overviews(listed.items)})
 
 
 @page("GET")
 def track(request: PageRequest, track_uid: str) -> HttpResponse:
-    track = selectors.track_of(request.user, track_uid)
+    track = selectors.track_of(request.project, track_uid)
     health = health_of(track)
     started = health.traces[TraceState.SCORED] > 0
     context = _standing(track, health) | {"states": STATES, "started": started, "pace": pace_of(track)}
@@ -128,7 +131,7 @@ def _queries(track: Track, filters: Filters, cursor: str | None) -> dict[str, An
 
 @page("GET")
 def filtered_charts(request: PageRequest, track_uid: str, exact: bool = False) -> HttpResponse:
-    track = selectors.track_of(request.user, track_uid)
+    track = selectors.track_of(request.project, track_uid)
     if not is_poll(request):
         return redirect(with_filters(request, "track", track.uid))
     filters = replace(_filters(request), state=TraceState.SCORED)
@@ -162,7 +165,7 @@ def _hours_within(track: Track, filters: Filters) -> QuerySet[TrackHour]:
 
 @page("GET")
 def query(request: PageRequest, track_uid: str, trace_id: str) -> HttpResponse:
-    track = selectors.track_of(request.user, track_uid)
+    track = selectors.track_of(request.project, track_uid)
     trace = selectors.query_of(track, trace_id)
     context = {
         "track": track,
@@ -174,7 +177,7 @@ def query(request: PageRequest, track_uid: str, trace_id: str) -> HttpResponse:
 
 @page("GET")
 def export(request: PageRequest, track_uid: str) -> HttpResponseBase:
-    file = export_queries(selectors.track_of(request.user, track_uid), _filters(request), request.GET.get("cursor"))
+    file = export_queries(selectors.track_of(request.project, track_uid), _filters(request), request.GET.get("cursor"))
     if int(file["Content-Length"]):
         return file
     file.file_to_stream.close()  # type: ignore[union-attr]
@@ -183,7 +186,7 @@ def export(request: PageRequest, track_uid: str) -> HttpResponseBase:
 
 @page("GET", "POST")
 def settings(request: PageRequest, track_uid: str) -> HttpResponse:
-    track = selectors.track_of(request.user, track_uid)
+    track = selectors.track_of(request.project, track_uid)
     form = forms.TrackSettings(request.POST or None, initial=model_to_dict(track))
     if form.is_valid():
         days = form.cleaned_data["retention_days"]
@@ -217,22 +220,22 @@ def _confirm_retention(request: PageRequest, track: Track, days: int) -> HttpRes
 
 @page("POST")
 def switch(request: PageRequest, track_uid: str) -> HttpResponse:
-    services.update_track(selectors.track_of(request.user, track_uid), active=request.POST.get("active") == "true")
+    services.update_track(selectors.track_of(request.project, track_uid), active=request.POST.get("active") == "true")
     return redirect(with_filters(request, "track", track_uid))
 
 
 @page("POST")
 def use_prompt(request: PageRequest, track_uid: str) -> HttpResponse:
-    services.update_track(selectors.track_of(request.user, track_uid), contexts_from_prompt=True)
+    services.update_track(selectors.track_of(request.project, track_uid), contexts_from_prompt=True)
     messages.success(
         request, "New queries with no documents will be checked against their prompt. Settings undoes this."
     )
     return redirect(with_filters(request, "track", track_uid))
 
 
-@page("GET", "POST")
+@page("GET", "POST", to_see=Role.MEMBER)
 def delete(request: PageRequest, track_uid: str) -> HttpResponse:
-    track = selectors.track_of(request.user, track_uid)
+    track = selectors.track_of(request.project, track_uid)
     if request.method != "POST":
         traces = health_of(track).traces
         return confirm(

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from dashboard.pages import accounts, alerts, compare, home, jobs, tracks
+from dashboard.pages import accounts, alerts, compare, home, jobs, joining, projects, tracks
 
 job = [
     path("cancel", jobs.cancel, name="job-cancel"),
@@ -23,6 +23,14 @@ track = [
     path("alerts/<str:alert_uid>/switch", alerts.switch, name="alert-switch"),
     path("alerts/<str:alert_uid>/delete", alerts.delete, name="alert-delete"),
 ]
+project = [
+    path("invite", projects.invite, name="invite"),
+    path("invitations/<str:invitation_uid>/withdraw", projects.withdraw, name="invitation-withdraw"),
+    path("members/<str:user_uid>/role", projects.set_role, name="member-role"),
+    path("members/<str:user_uid>/remove", projects.remove, name="member-remove"),
+    path("leave", projects.leave, name="project-leave"),
+    path("delete", projects.delete, name="project-delete"),
+]
 urlpatterns = [
     path("", home.home, name="home"),
     path("login", accounts.SignIn.as_view(), name="login"),
@@ -30,6 +38,10 @@ urlpatterns = [
     path("password", accounts.ChangePassword.as_view(), name="password"),
     path("keys", accounts.keys, name="keys"),
     path("keys/<str:prefix>/revoke", accounts.revoke_key, name="key-revoke"),
+    path("projects", projects.projects, name="projects"),
+    path("projects/<str:project_uid>", projects.project, name="project"),
+    path("projects/<str:project_uid>/", include(project)),
+    path("join/<str:token>", joining.join, name="join"),
     path("compare", compare.compare, name="compare"),
     path("jobs", jobs.jobs, name="jobs"),
     path("jobs/<str:eval_uid>", jobs.job, name="job"),

@@ -25,6 +25,7 @@ register.filter(wording.label)
 register.filter(time_left)
 register.filter("null_reason", lambda reason: wording.NULL_REASONS[reason])
 register.filter("diagnosis", lambda name: wording.DIAGNOSES[name])
+register.filter("scope", lambda name: wording.SCOPES[name])
 register.filter("metric", lambda name: METRICS[name])
 register.simple_tag(disk.problem, name="disk_problem")
 

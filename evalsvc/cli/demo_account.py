@@ -6,16 +6,19 @@ from django.utils.crypto import salted_hmac
 
 from evalsvc.core import accounts
 from evalsvc.core.models import ApiKey, User
+from evalsvc.core.projects.members import own_project
 
 KEY_NAME = "demo"
 
 
 def key_of(user: User) -> str:
     """A new key is made only when there is none, as after the last was revoked."""
-    for prefix in user.keys.filter(name=KEY_NAME, revoked_at=None).values_list("prefix", flat=True):
+    project = own_project(user)
+    for prefix in user.keys.filter(project=project, name=KEY_NAME, revoked_at=None).values_list("prefix", flat=True):
         if accounts.find_valid_key(secret := _key_beginning(prefix)):
             return secret
-    return accounts.issue_key(ApiKey(owner=user, name=KEY_NAME), _key_beginning(f"evk_{secrets.token_hex(6)}"))
+    key = ApiKey(project=project, owner=user, name=KEY_NAME)
+    return accounts.issue_key(key, _key_beginning(f"evk_{secrets.token_hex(6)}"))
 
 
 def password_of(user: User) -> str | None:

@@ -12,6 +12,7 @@ from evalsvc.cli.compare import compare
 from evalsvc.cli.doctor import doctor
 from evalsvc.cli.errors import CommandError
 from evalsvc.cli.evaluate import evaluate
+from evalsvc.cli.projects import projects
 from evalsvc.cli.serve import serve
 from evalsvc.cli.terminal import write_lines
 from evalsvc.cli.worker import worker
@@ -30,6 +31,7 @@ app.command("compare")(compare)
 app.command("doctor")(doctor)
 app.add_typer(accounts.keys, name="key")
 app.add_typer(accounts.users, name="user")
+app.add_typer(projects, name="project")
 
 
 def _print_version(wanted: bool) -> None:

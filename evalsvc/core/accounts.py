@@ -8,16 +8,22 @@ from datetime import timedelta
 
 from axes.utils import reset as forget_failed_sign_ins
 from django.contrib.auth.hashers import make_password
-from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import get_random_string
 
 from evalsvc.core.db import DATABASE_DOWN, writing
-from evalsvc.core.models import ApiKey, KeyScope, User
+from evalsvc.core.models import ApiKey, KeyScope, Project, User
+from evalsvc.core.projects.members import own_project
 
 PREFIX_LENGTH = 16
 LAST_USE_PRECISION = timedelta(minutes=1)
+VALID_KEY = """
+    SELECT k.*, m.role FROM core_apikey k
+    LEFT JOIN core_user u ON u.id = k.owner_id
+    LEFT JOIN core_membership m ON m.user_id = k.owner_id AND m.project_id = k.project_id
+    WHERE k.digest = %s AND k.revoked_at IS NULL AND (k.owner_id IS NULL OR (u.is_active AND m.role IS NOT NULL))
+"""
 
 
 def ensure_user(username: str) -> User:
@@ -25,8 +31,7 @@ def ensure_user(username: str) -> User:
     User._meta.get_field("username").clean(username, None)
     with writing():
         user, _ = User.objects.get_or_create(username=username, defaults={"password": make_password(None)})
-    if user.deleted_at:
-        raise ValidationError("That user is still being deleted.")
+        own_project(user)
     return user
 
 
@@ -49,14 +54,14 @@ def lift_lockout(user: User) -> None:
 def issue_key(key: ApiKey, secret: str | None = None) -> str:
     """Give an unsaved key its secret and save it. The secret cannot be recovered afterwards."""
     secret = secret or f"evk_{secrets.token_hex(24)}"
-    key.prefix, key.digest = secret[:PREFIX_LENGTH], _digest(secret)
+    key.prefix, key.digest = secret[:PREFIX_LENGTH], digest_of(secret)
     with writing():
         key.save()
     return secret
 
 
-def create_key(owner: User, scope: str = KeyScope.FULL, name: str = "") -> str:
-    return issue_key(ApiKey(owner=owner, scope=scope, name=name))
+def create_key(owner: User, scope: str = KeyScope.FULL, name: str = "", project: Project | None = None) -> str:
+    return issue_key(ApiKey(project=project or own_project(owner), owner=owner, scope=scope, name=name))
 
 
 @contextmanager
@@ -80,13 +85,7 @@ def revoke_keys(keys: QuerySet[ApiKey]) -> int:
 
 def find_valid_key(secret: str) -> ApiKey | None:
     """In SQL, because every request asks, and the ORM takes ten times as long to build this as to run it."""
-    for key in ApiKey.objects.raw(
-        "SELECT * FROM core_apikey WHERE digest = %s AND revoked_at IS NULL", [_digest(secret)]
-    ):
-        for owner in User.objects.raw("SELECT * FROM core_user WHERE id = %s AND is_active", [key.owner_id]):
-            key.owner = owner
-            return key
-    return None
+    return next(iter(ApiKey.objects.raw(VALID_KEY, [digest_of(secret)])), None)
 
 
 def note_use(key: ApiKey) -> None:
@@ -97,6 +96,6 @@ def note_use(key: ApiKey) -> None:
             ApiKey.objects.filter(pk=key.pk, last_used_at=key.last_used_at).update(last_used_at=now)
 
 
-def _digest(secret: str) -> str:
-    # Keys are random, so a plain hash is enough. Leaving SECRET_KEY out lets it be rotated without revoking them.
+def digest_of(secret: str) -> str:
+    # Secrets are random, so a plain hash is enough. Leaving SECRET_KEY out lets it be rotated without revoking them.
     return hashlib.sha256(secret.encode()).hexdigest()

@@ -1,6 +1,7 @@
 from dataclasses import fields
 from typing import Any
 
+from django import forms
 from django.apps import apps
 from django.contrib import admin, messages
 from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
@@ -11,8 +12,9 @@ from django.template.response import TemplateResponse
 from django.views.decorators.csrf import csrf_protect
 
 from evalsvc.core import accounts
-from evalsvc.core.models import ApiKey, User
-from evalsvc.core.user_deletion import delete_user
+from evalsvc.core.models import ApiKey, Membership, Project, Role, User
+from evalsvc.core.projects.deletion import delete_project, delete_user, projects_only_of
+from evalsvc.core.projects.members import LastOwnerError, own_project
 from evalsvc.scoring.samples import Usage
 
 admin.site.site_header = admin.site.site_title = "evalsvc"
@@ -21,13 +23,13 @@ admin.site.index_title = "Operations"
 USAGE_FIELDS = tuple(field.name for field in fields(Usage))
 # What goes with a record, and the way from each such thing back to it. Strings, because the apps depend on the core.
 HOLDINGS = {
-    "core.User": {
-        "core.ApiKey": "owner",
-        "oneshot.Job": "owner",
-        "oneshot.Row": "job__owner",
-        "tracking.Track": "owner",
-        "tracking.Trace": "track__owner",
-        "tracking.AlertRule": "track__owner",
+    "core.Project": {
+        "core.ApiKey": "project",
+        "oneshot.Job": "project",
+        "oneshot.Row": "job__project",
+        "tracking.Track": "project",
+        "tracking.Trace": "track__project",
+        "tracking.AlertRule": "track__project",
     },
     "oneshot.Job": {"oneshot.Row": "job"},
     "tracking.Track": {"tracking.Trace": "track", "tracking.AlertRule": "track"},
@@ -42,6 +44,14 @@ def report_action(request: HttpRequest, outcome: str, done: int, selected: int, 
         messages.warning(request, f"{outcome}: {done} of {selected}. {why_not}")
 
 
+def _count_holdings(holder: str, records: Any) -> dict[str, int]:
+    counts = {}
+    for label, path in HOLDINGS.get(holder, {}).items():
+        held = apps.get_model(label)
+        counts[str(held._meta.verbose_name_plural)] = held._default_manager.filter(**{f"{path}__in": records}).count()
+    return counts
+
+
 class SearchedInAnyCase(admin.ModelAdmin[Any]):
     def get_search_fields(self, request: HttpRequest) -> list[str]:
         return [name if name.endswith("__exact") else f"{name}__mentions" for name in self.search_fields]
@@ -54,11 +64,14 @@ class DeletedByService(SearchedInAnyCase):
         self, objs: Any, request: HttpRequest
     ) -> tuple[list[Any], dict[str, int], set[str], list[str]]:
         # Django would load and list every row that the records hold.
-        counts = {str(self.opts.verbose_name_plural): len(objs)}
-        for label, path in HOLDINGS.get(self.opts.label, {}).items():
-            held = apps.get_model(label)
-            counts[str(held._meta.verbose_name_plural)] = held._default_manager.filter(**{f"{path}__in": objs}).count()
-        return [str(record) for record in objs], counts, set(), []
+        counts = {str(self.opts.verbose_name_plural): len(objs), **self.holdings(objs)}
+        return [str(record) for record in objs], counts, set(), self.obstacles(objs)
+
+    def holdings(self, records: Any) -> dict[str, int]:
+        return _count_holdings(self.opts.label, records)
+
+    def obstacles(self, records: Any) -> list[str]:
+        return []
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
         for record in queryset:
@@ -95,21 +108,75 @@ class UserAdmin(DeletedByService, DjangoUserAdmin):  # type: ignore[type-arg]
     search_fields = ["username", "email", "user_uid"]
     change_password_form = PasswordReset
 
+    def holdings(self, records: Any) -> dict[str, int]:
+        return _count_holdings("core.Project", projects_only_of(records))
+
+    def obstacles(self, records: Any) -> list[str]:
+        """The shared projects that would be left with no owner."""
+        shared = Project.objects.exclude(pk__in=projects_only_of(records))
+        owners = Membership.objects.filter(project__in=shared, role=Role.OWNER)
+        orphaned = owners.filter(user__in=records).exclude(
+            project__in=owners.exclude(user__in=records).values("project")
+        )
+        return [str(LastOwnerError(held.user, held.project)) for held in orphaned]
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        # One at a time, the owner of a project that they share only among themselves would be refused.
+        for project in list(projects_only_of(queryset)):
+            delete_project(project)
+        super().delete_queryset(request, queryset)
+
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         delete_user(obj)
 
 
+@admin.register(Project)
+class ProjectAdmin(ReadOnlyAdmin):
+    list_display = ["name", "uid", "members", "created_at"]
+    search_fields = ["name", "uid"]
+    fields = ["name", "uid", "members", "created_at"]
+    ordering = ["name"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Project]:
+        return Project.objects.filter(deleted_at=None).prefetch_related("memberships__user").order_by("name")
+
+    def members(self, project: Project) -> str:
+        return ", ".join(map(str, project.memberships.all()))
+
+    def delete_model(self, request: HttpRequest, obj: Project) -> None:
+        delete_project(obj)
+
+
+class KeyForm(forms.ModelForm):  # type: ignore[type-arg]
+    """Once a key exists, its owner and project are read-only, and so not among the fields."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if project := self.fields.get("project"):
+            project.required, project.help_text = False, "The owner's own if left empty."
+
+    def clean(self) -> None:
+        owner, project = self.cleaned_data.get("owner"), self.cleaned_data.get("project")
+        if owner and not owner.is_active:
+            self.add_error("owner", "This user is deactivated, so the key would not work.")
+        elif owner and project and not project.memberships.filter(user=owner).exists():
+            self.add_error("project", "The owner is not a member of it, so the key would not work.")
+        elif owner and not project:
+            self.cleaned_data["project"] = own_project(owner)
+
+
 @admin.register(ApiKey)
 class ApiKeyAdmin(SearchedInAnyCase):
-    list_display = ["prefix", "owner", "name", "scope", "created_at", "last_used_at", "revoked_at"]
+    form = KeyForm
+    list_display = ["prefix", "project", "owner", "name", "scope", "created_at", "last_used_at", "revoked_at"]
     list_filter = ["scope", ("revoked_at", admin.EmptyFieldListFilter)]
-    list_select_related = ["owner"]
-    search_fields = ["prefix", "name", "owner__username"]
-    autocomplete_fields = ["owner"]
+    list_select_related = ["project", "owner"]
+    search_fields = ["prefix", "name", "owner__username", "project__name"]
+    autocomplete_fields = ["project", "owner"]
     actions = ["revoke"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: ApiKey | None = None) -> list[str]:
-        return ["owner", "scope", "prefix", "created_at", "last_used_at", "revoked_at"] if obj else []
+        return ["project", "owner", "scope", "prefix", "created_at", "last_used_at", "revoked_at"] if obj else []
 
     def save_model(self, request: HttpRequest, obj: ApiKey, form: Any, change: bool) -> None:
         if change:

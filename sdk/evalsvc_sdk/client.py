@@ -1,11 +1,12 @@
 """The entry point to the API."""
 
-from typing import Self
+from typing import Self, cast
 
 from evalsvc_sdk import _settings
 from evalsvc_sdk._http import Http
 from evalsvc_sdk.alerts import Alerts
 from evalsvc_sdk.jobs import Jobs
+from evalsvc_sdk.shared_replies import Project
 from evalsvc_sdk.tracks import Tracks
 
 
@@ -25,6 +26,10 @@ class Client:
         self.jobs = Jobs(self._http)
         self.tracks = Tracks(self._http)
         self.alerts = Alerts(self._http)
+
+    def project(self) -> Project:
+        """The project that the key opens, and the role of its owner there."""
+        return cast(Project, self._http.request("GET", "/project"))
 
     def close(self) -> None:
         self._http.close()

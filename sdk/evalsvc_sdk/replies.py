@@ -6,6 +6,7 @@ from evalsvc_sdk.alert_replies import Alert as Alert
 from evalsvc_sdk.alert_replies import CreatedAlert as CreatedAlert
 from evalsvc_sdk.alert_replies import Delivery as Delivery
 from evalsvc_sdk.shared_replies import Judge as Judge
+from evalsvc_sdk.shared_replies import Project as Project
 from evalsvc_sdk.shared_replies import Usage as Usage
 from evalsvc_sdk.track_replies import Bucket as Bucket
 from evalsvc_sdk.track_replies import MetricMean as MetricMean

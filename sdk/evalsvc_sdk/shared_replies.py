@@ -3,6 +3,12 @@
 from typing import TypedDict
 
 
+class Project(TypedDict):
+    project_uid: str
+    name: str
+    role: str
+
+
 class Judge(TypedDict):
     kind: str
     model: str

@@ -60,8 +60,8 @@ def test_a_deletion_counts_what_will_go(api, outsider, track, admin_client):
 
     for path, pk, counts in (
         ("/admin/core/user/", api.user.pk, {"Users: 1", "API keys: 1", *in_job, *in_track}),
-        ("/admin/oneshot/job/", api.user.jobs.get().pk, in_job),
-        ("/admin/tracking/track/", api.user.tracks.get().pk, in_track),
+        ("/admin/oneshot/job/", api.project.jobs.get().pk, in_job),
+        ("/admin/tracking/track/", api.project.tracks.get().pk, in_track),
     ):
         single = admin_client.get(f"{path}{pk}/delete/")
         bulk = admin_client.post(path, {"action": "delete_selected", "_selected_action": [pk]})

@@ -117,7 +117,7 @@ def test_an_error_page_has_a_plain_heading_and_a_way_back(visitor, track):
 
 
 def test_backticks_become_code_and_markup_stays_text():
-    refused = NewKey({"scope": "`<b>`"})
+    refused = NewKey({"scope": "`<b>`"}, may_change=True)
 
     assert with_code("Rename `<a>` & ` <i>") == "Rename <code>&lt;a&gt;</code> &amp; ` &lt;i&gt;"
     assert "<code>&lt;b&gt;</code>" in refused["scope"].as_field_group()

@@ -208,3 +208,37 @@ def test_read_the_api_docs_and_sign_out(page):
 
     expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
     audit(page)
+
+
+def test_a_colleague_is_invited_and_as_a_viewer_cannot_change_the_track(page, browser, site, key):
+    with site.api(key) as api:
+        track = f"/tracks/{api.post('/tracks', json={'name': 'Shared bot'}).json()['track_uid']}"
+        page.get_by_text(USER, exact=True).click()
+        follow(page, "Invite a colleague")
+        page.get_by_label("Role", exact=True).select_option("viewer")
+        page.get_by_role("button", name="Create link").click()
+        link = page.get_by_role("status").locator("pre").inner_text()
+        audit(page)
+
+        with browser.new_context(base_url=site.url, viewport=DESKTOP) as context:
+            guest = context.new_page()
+            guest.goto(link)
+            audit(guest)
+            guest.get_by_label("Username").fill("colleague")
+            for label in ("Password", "Password confirmation"):
+                guest.get_by_label(label, exact=True).fill("seven ferries at dawn")
+            guest.keyboard.press("Enter")
+            follow(guest, "Shared bot")
+            expect(guest.get_by_role("heading", name="Shared bot")).to_be_visible()
+            audit(guest)
+            expect(guest.get_by_role("button", name="Pause")).to_have_count(0)
+            token = next(cookie["value"] for cookie in context.cookies() if cookie["name"] == "csrftoken")
+            refused = context.request.post(f"{track}/switch", form={"csrfmiddlewaretoken": token, "active": "false"})
+            assert (refused.status, "You are a viewer" in refused.text()) == (403, True)
+
+        assert api.get(track).json()["active"]
+    follow(page, "Projects")
+    audit(page)
+    follow(page, "Members")
+    expect(page.get_by_label("Role of colleague", exact=True)).to_have_value("viewer")
+    audit(page)

@@ -114,8 +114,8 @@ def test_traces_that_another_worker_holds_count_against_the_budget(track):
     track.api.patch(track.path, {"daily_token_budget": 10_000})
     track.send(*traces(5))
 
-    assert len(tracking_work.claim_turn(track.api.user.pk).lease.pks) == 2
-    assert tracking_work.claim_turn(track.api.user.pk) is None
+    assert len(tracking_work.claim_turn(track.api.project.pk).lease.pks) == 2
+    assert tracking_work.claim_turn(track.api.project.pk) is None
 
 
 def test_a_late_span_does_not_take_away_a_score_once_the_budget_is_spent(track):

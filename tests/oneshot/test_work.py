@@ -34,7 +34,7 @@ def test_rows_with_one_question_share_a_slice_up_to_its_size():
 
 def test_a_held_slice_is_left_alone_until_its_lease_runs_out(api):
     uid = api.submit([RowFactory()])
-    stalled_turn = claim_turn(api.user.pk)
+    stalled_turn = claim_turn(api.project.pk)
 
     work()
     assert api.job(uid)["status"] == "pending"
@@ -53,7 +53,7 @@ def test_a_worker_leaves_some_of_the_last_slices_to_another(api, monkeypatch):
             Worker.objects.create(uid=uuid.uuid4(), group=this_worker.group, private=False, seen_at=timezone.now())
         uid, held = api.submit(RowFactory.build_batch(80)), []
         monkeypatch.setattr(backlog, "turns_in_hand", lambda owner: len(held) + 1)
-        held.extend(iter(lambda: claim_turn(api.user.pk), None))
+        held.extend(iter(lambda: claim_turn(api.project.pk), None))
         api.delete(f"/oneshot/jobs/{uid}")
         Worker.objects.all().delete()
         return len(held)
@@ -64,7 +64,7 @@ def test_a_worker_leaves_some_of_the_last_slices_to_another(api, monkeypatch):
 def test_a_slice_that_keeps_killing_workers_fails_its_job_and_blocks_nothing(api):
     poisonous = api.submit([RowFactory()])
     for _ in range(MAX_ATTEMPTS):
-        assert claim_turn(api.user.pk)
+        assert claim_turn(api.project.pk)
         expire_leases()
 
     assert api.score([RowFactory()])["status"] == "completed"
@@ -73,7 +73,7 @@ def test_a_slice_that_keeps_killing_workers_fails_its_job_and_blocks_nothing(api
 
 def test_a_job_deleted_while_claimed_stores_nothing(api):
     uid = api.submit([RowFactory()])
-    turn = claim_turn(api.user.pk)
+    turn = claim_turn(api.project.pk)
     api.delete(f"/oneshot/jobs/{uid}")
 
     turn()
@@ -146,7 +146,7 @@ def test_an_unknown_model_fails_the_job_at_once(api, settings, judge):
 
 def test_a_job_is_never_scored_by_two_judges(api, settings, monkeypatch):
     uid = api.submit(RowFactory.build_batch(21), metrics="semantic_similarity")
-    claim_turn(api.user.pk)()
+    claim_turn(api.project.pk)()
     settings.JUDGE = replace(settings.JUDGE, embeddings=replace(settings.JUDGE.embeddings, model="another"))
     presence.announce()
     monkeypatch.setattr(this_worker, "awake_since", timezone.now() - timedelta(hours=1))
@@ -166,8 +166,8 @@ def upgrade(settings, monkeypatch):
 def test_an_upgrade_starts_a_running_job_again_once_the_old_workers_are_gone(api, settings, monkeypatch):
     uid = api.submit(RowFactory.build_batch(21), metrics="semantic_similarity")
     Worker.objects.create(uid=uuid.uuid4(), group=this_worker.group, private=False, seen_at=timezone.now())
-    claim_turn(api.user.pk)()
-    old_turn = claim_turn(api.user.pk)
+    claim_turn(api.project.pk)()
+    old_turn = claim_turn(api.project.pk)
     upgrade(settings, monkeypatch)
 
     rescue_jobs()
@@ -187,7 +187,7 @@ def test_an_upgrade_starts_a_running_job_again_once_the_old_workers_are_gone(api
 
 def test_an_upgrade_only_writes_the_result_of_a_job_whose_rows_are_all_scored(api, settings, monkeypatch):
     uid = api.submit([RowFactory()], metrics="faithfulness")
-    claim_turn(api.user.pk)()
+    claim_turn(api.project.pk)()
     spent, judge_id = api.job(uid)["usage"], settings.JUDGE.identity
     upgrade(settings, monkeypatch)
 
@@ -200,7 +200,7 @@ def test_an_upgrade_only_writes_the_result_of_a_job_whose_rows_are_all_scored(ap
 
 def test_a_worker_that_slept_does_not_take_its_own_job_for_abandoned(api, monkeypatch):
     uid = api.submit(RowFactory.build_batch(21), metrics="semantic_similarity")
-    claim_turn(api.user.pk)()
+    claim_turn(api.project.pk)()
     monkeypatch.setattr(this_worker, "awake_since", timezone.now() - timedelta(hours=2))
     monkeypatch.setattr(this_worker, "seen_at", timezone.now() - timedelta(hours=1))
 

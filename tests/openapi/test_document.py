@@ -49,7 +49,7 @@ def test_an_example_fits_its_schema(name):
         ("oneshot_jobs_delete", "200 401 403 404 503"),
         ("oneshot_compare", "200 401 403 404 422 503"),
         ("tracks_list", "200 401 403 422 503"),
-        ("ingest_traces", "200 400 401 404 413 415 503"),
+        ("ingest_traces", "200 400 401 403 404 413 415 503"),
     ],
 )
 def test_an_operation_lists_the_statuses_it_can_give(name, statuses):

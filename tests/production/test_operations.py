@@ -8,7 +8,7 @@ from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
 from evalsvc.core.models import StoredCell, User
-from evalsvc.core.user_deletion import purge_deleted_users
+from evalsvc.core.projects.deletion import purge_deleted_projects
 from evalsvc.core.work import presence
 from evalsvc.core.work.backlog import Backlog, Turn
 from oneshot.models import Job
@@ -96,7 +96,7 @@ def test_metrics_show_the_backlog_and_spending_that_outlives_its_job(track, clie
 
 def test_an_operator_cancels_and_retries_a_job_without_paying_twice(api, admin_client):
     uid = api.submit(RowFactory.build_batch(30), metrics="faithfulness", reuse=False)
-    claim_turn(api.user.pk)()
+    claim_turn(api.project.pk)()
 
     for action, status in (("cancel", "failed"), ("retry", "completed"), ("retry", "completed")):
         admin_client.post("/admin/oneshot/job/", {"action": action, "_selected_action": [Job.objects.get().pk]})
@@ -166,7 +166,7 @@ def test_deleting_a_user_removes_all_of_theirs_and_nothing_else(api, outsider, a
     admin_client.post(f"/admin/core/user/{track.api.user.pk}/delete/", {"post": "yes"})
     assert (track.api.get("/tracks").status_code, Trace.objects.count()) == (401, 2)
     deletion.purge_deleted_tracks()
-    purge_deleted_users()
+    purge_deleted_projects()
 
     assert census() == before
     assert not User.objects.filter(pk=track.api.user.pk).exists()

@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from evalsvc.core import accounts
+from evalsvc.core.projects.members import own_project
 from evalsvc.core.work.backlog import backlogs
 from tests.support.factories import jsonl
 
@@ -26,9 +27,10 @@ def strict_json(content):
 
 
 class Api:
-    def __init__(self, user, scope="full"):
+    def __init__(self, user, scope="full", project=None):
         self.user = user
-        self.key = accounts.create_key(user, scope)
+        self.project = project or own_project(user)
+        self.key = accounts.create_key(user, scope, project=self.project)
         self.client = Client(headers={"Authorization": f"Bearer {self.key}"})
 
     def get(self, path, **query):

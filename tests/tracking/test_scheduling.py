@@ -148,7 +148,7 @@ def test_the_track_says_why_traces_wait_and_they_resume_by_themselves(track, set
 
 def test_traces_that_a_dead_worker_held_are_scored_on_their_second_attempt(track):
     track.send(rag_trace(), rag_trace())
-    assert tracking_work.claim_turn(track.api.user.pk)
+    assert tracking_work.claim_turn(track.api.project.pk)
     Trace.objects.update(lease_expires_at=timezone.now())
 
     work()

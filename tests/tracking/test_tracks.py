@@ -27,7 +27,7 @@ def test_tracks_are_created_listed_and_toggled(api):
 
 
 def test_without_a_limit_all_tracks_are_listed(api):
-    Track.objects.bulk_create(Track(owner=api.user, name="track") for _ in range(101))
+    Track.objects.bulk_create(Track(project=api.project, name="track") for _ in range(101))
 
     page = api.get("/tracks", limit=100).json()
 

@@ -93,11 +93,11 @@ def leave_work(api, track, rows):
 
     many = [rows[0] | {"user_input": f"{rows[0]['user_input']} ({number})"} for number in range(45)]
     half_scored = api.submit(many, metrics="faithfulness")
-    jobs.claim_turn(api.user.pk)()
-    jobs.claim_turn(api.user.pk)  # Held by the worker that is about to die.
+    jobs.claim_turn(api.project.pk)()
+    jobs.claim_turn(api.project.pk)  # Held by the worker that is about to die.
     held, waiting, rootless = (rag_trace(row=row) for row in rows[:3])
     track.send(held)
-    traces.claim_turn(api.user.pk)
+    traces.claim_turn(api.project.pk)
     track.send(waiting, rootless[1:])
     return {
         "pending_job": f"/oneshot/jobs/{api.submit(rows[:2])}",

@@ -24,7 +24,7 @@ from tracking.alerts.services import reopen_address
 
 RETRY_WAITS = [timedelta(seconds=seconds) for seconds in (5, 30, 120, 600, 3600, 4 * 3600, 12 * 3600)]
 SENT_AT_ONCE = 100
-SENT_AT_ONCE_PER_OWNER = 20
+SENT_AT_ONCE_PER_PROJECT = 20
 LOG_KEPT = timedelta(days=30)
 BEAT_SECONDS = 0.5
 
@@ -57,15 +57,19 @@ def trim_log() -> None:
 
 
 def _next_in_line(under_way: Collection[Attempt]) -> QuerySet[Delivery]:
-    """No address or owner may fill the senders. A rule's messages go in order, so no start arrives after its end."""
+    """No address or project may fill the senders. A rule's messages go in order, so no start arrives after its end."""
     rules = [attempt.delivery.rule for attempt in under_way]
-    owners = Counter(rule.track.owner_id for rule in rules)
+    projects = Counter(rule.track.project_id for rule in rules)
     earlier = Delivery.objects.filter(rule=OuterRef("rule"), pk__lt=OuterRef("pk"), status=DeliveryStatus.PENDING)
     return (
         Delivery.objects.exclude(Exists(earlier.exclude(payload__type=TEST_EVENT)))
         .exclude(rule__send_after__gt=timezone.now())
         .exclude(rule__url__in=[rule.url for rule in rules])
-        .exclude(rule__track__owner__in=[owner for owner, count in owners.items() if count >= SENT_AT_ONCE_PER_OWNER])
+        .exclude(
+            rule__track__project__in=[
+                project for project, count in projects.items() if count >= SENT_AT_ONCE_PER_PROJECT
+            ]
+        )
         .order_by("due_at")
     )
 

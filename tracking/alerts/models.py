@@ -1,4 +1,5 @@
 import uuid
+from urllib.parse import urlsplit
 
 from django.db import models
 from django.utils import timezone
@@ -69,6 +70,12 @@ class AlertRule(Leased):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def url_host(self) -> str:
+        """All that someone who only reads may see. Whoever has a Slack webhook's whole address can post to it."""
+        address = urlsplit(self.url)
+        return f"{address.scheme}://{address.hostname}/…" if self.url else ""
 
     @property
     def name(self) -> str:

@@ -1,18 +1,18 @@
-"""Reads. Each starts from an owner, or from tracks that were found through one."""
+"""Reads. Each starts from a project, or from tracks that were found through one."""
 
 from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
-from evalsvc.core.models import User
+from evalsvc.core.models import Project
 from evalsvc.core.selectors import one_or_404
 from tracking.alerts.models import AlertEvent, AlertRule, Delivery
 from tracking.models import Track
 from tracking.selectors import track_of
 
 
-def rule_of(owner: User, track_uid: str, uid: str) -> AlertRule:
-    return one_or_404(track_of(owner, track_uid).alert_rules.all(), uid=uid)
+def rule_of(project: Project, track_uid: str, uid: str) -> AlertRule:
+    return one_or_404(track_of(project, track_uid).alert_rules.all(), uid=uid)
 
 
 def open_alerts(tracks: Iterable[Track]) -> QuerySet[AlertRule]:

@@ -59,6 +59,6 @@ def delete_rule(rule: AlertRule) -> None:
 
 
 def _note_dropped_alert(rule: AlertRule, reason: str) -> None:
-    """No message is sent, since the owner did this."""
+    """No message is sent, since a member did this."""
     sentence = unwatched(reason).sentence
     rule.events.create(rule_name=rule.name, type=EventType.RESOLVED, recovered=False, message=sentence)

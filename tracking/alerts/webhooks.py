@@ -25,7 +25,7 @@ SLACK_HEADINGS = {"alert.firing": "Alert", "alert.resolved": "Resolved", "alert.
 
 
 class SendError(Exception):
-    """The message is for the rule's owner."""
+    """The message is for the project's members."""
 
     def __init__(self, message: str, retry_after: timedelta = timedelta(0)) -> None:
         super().__init__(message)

@@ -16,8 +16,12 @@ REFUSALS = {
     401: Refusal(
         "BadKey", "The key is missing, unknown or revoked.", {"detail": "The API key is unknown or has been revoked."}
     ),
-    403: Refusal("IngestOnlyKey", "The key's scope is `ingest`.", {"detail": "This key may only send traces."}),
-    404: Refusal("NotFound", "An id is unknown, malformed or someone else's.", {"detail": "Not found."}),
+    403: Refusal(
+        "IngestOnlyKey",
+        "The key's scope, or its owner's role, does not allow this.",
+        {"detail": "This key may only send traces."},
+    ),
+    404: Refusal("NotFound", "An id is unknown, malformed or another project's.", {"detail": "Not found."}),
     413: Refusal(
         "TooLarge",
         "A dataset is over 50 MiB, or a JSON body is over 1 MiB.",
@@ -33,8 +37,8 @@ REFUSALS = {
     ),
     429: Refusal(
         "TooManyJobs",
-        "You have as many unfinished jobs as the server allows.",
-        {"detail": "You have 100 unfinished jobs; wait for one to end, or cancel one."},
+        "The project has as many unfinished jobs as the server allows.",
+        {"detail": "This project has 100 unfinished jobs; wait for one to end, or cancel one."},
         RETRY_AFTER,
     ),
     503: Refusal(

@@ -1,4 +1,4 @@
-"""Shares a worker's threads among the owners who have work waiting."""
+"""Shares a worker's threads among the projects that have work waiting."""
 
 import functools
 import itertools
@@ -47,17 +47,17 @@ class Turn:
 class Backlog:
     """One kind of work, with a Celery queue and threads of its own.
 
-    A turn is one short piece of one owner's work. No owner may fill the threads, and a free thread goes to whoever
-    has had the least, so a long backlog holds nobody else up.
+    A turn is one short piece of one project's work. No project may fill the threads, and a free thread goes to the
+    one that has had the least, so a long backlog holds nobody else up.
     """
 
     queue: str
-    waiting_owners: Callable[[], Iterable[int]]
+    waiting_projects: Callable[[], Iterable[int]]
     claim_turn: Callable[[int], Turn | None]
     # How much waits, and since when the oldest of it has been due.
     measure: Callable[[], tuple[int, datetime | None]]
     threads: int = 12
-    threads_per_owner: int = 4
+    threads_per_project: int = 4
 
     _running: Counter[int] = field(default_factory=Counter, init=False)
     _last_turn: dict[int, int] = field(default_factory=dict, init=False)
@@ -66,22 +66,22 @@ class Backlog:
 
     def drain(self) -> None:
         """Take turns until nothing is left that this thread may do."""
-        while not this_worker.stopping.is_set() and not disk.problem() and (owner := self._seat()) is not None:
+        while not this_worker.stopping.is_set() and not disk.problem() and (project := self._seat()) is not None:
             try:
-                turn = self.claim_turn(owner)
+                turn = self.claim_turn(project)
                 if turn is None:
                     return
                 wake(self.queue)  # There may be more, for another thread or another worker.
                 turn()
             finally:
                 with self._lock:
-                    self._running -= Counter([owner])
+                    self._running -= Counter([project])
                     self._lock.notify_all()
 
-    def turns_in_hand(self, owner: int) -> int:
+    def turns_in_hand(self, project: int) -> int:
         """Counting the one that is being claimed."""
         with self._lock:
-            return self._running[owner]
+            return self._running[project]
 
     def wait_until_idle(self) -> None:
         with self._lock:
@@ -89,25 +89,25 @@ class Backlog:
 
     def wake_if_needed(self) -> None:
         """Send at most one message, and only if a thread here could act on it, so that messages never pile up."""
-        waiting = list(self.waiting_owners())
+        waiting = list(self.waiting_projects())
         with self._lock:
-            if self._next_owner(waiting) is not None:
+            if self._next_project(waiting) is not None:
                 wake(self.queue)
 
     def _seat(self) -> int | None:
-        waiting = list(self.waiting_owners())
+        waiting = list(self.waiting_projects())
         with self._lock:
-            owner = self._next_owner(waiting)
-            if owner is not None:
-                self._running[owner] += 1
-                self._last_turn[owner] = next(self._turns)
-            return owner
+            project = self._next_project(waiting)
+            if project is not None:
+                self._running[project] += 1
+                self._last_turn[project] = next(self._turns)
+            return project
 
-    def _next_owner(self, waiting: list[int]) -> int | None:
+    def _next_project(self, waiting: list[int]) -> int | None:
         if self._running.total() >= self.threads:
             return None
-        allowed = (owner for owner in waiting if self._running[owner] < self.threads_per_owner)
-        return min(allowed, key=lambda owner: (self._running[owner], self._last_turn.get(owner, 0)), default=None)
+        allowed = (project for project in waiting if self._running[project] < self.threads_per_project)
+        return min(allowed, key=lambda project: (self._running[project], self._last_turn.get(project, 0)), default=None)
 
 
 @functools.cache

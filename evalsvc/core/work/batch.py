@@ -35,7 +35,7 @@ class Batch:
     `finish` is given each item once, as soon as all of its cells are saved.
     """
 
-    owner_id: int
+    project_id: int
     collection: UUID
     assignments: dict[int, Assignment]
     lease: Lease[Any]
@@ -59,7 +59,7 @@ class Batch:
         if self.reuse:
             self._copy_earlier_cells()
         release_connection()
-        judged = judging.submit(list(self._unfinished()), str(self.owner_id), self.collection)
+        judged = judging.submit(list(self._unfinished()), str(self.project_id), self.collection)
         try:
             while not futures.wait([judged], min(BEAT_SECONDS, settings.LEASE_SECONDS / 4)).done:
                 if this_worker.stopping.is_set():
@@ -101,7 +101,7 @@ class Batch:
 
     def _copy_earlier_cells(self) -> None:
         wanted = {key: digest for key, digest in self._digests.items() if key not in self._saved}
-        matches = StoredCell.objects.filter(REUSABLE, owner_id=self.owner_id, digest__in=set(wanted.values()))
+        matches = StoredCell.objects.filter(REUSABLE, project_id=self.project_id, digest__in=set(wanted.values()))
         newest = StoredCell.objects.filter(pk__in=matches.values("digest").annotate(newest=Max("pk")).values("newest"))
         earlier = {stored.digest: stored.cell for stored in newest}
         for (item, metric), digest in wanted.items():
@@ -161,7 +161,7 @@ class Batch:
             for metric, cell in assignment.cells.copy().items():
                 if (item, metric) not in self._saved:
                     yield StoredCell(
-                        owner_id=self.owner_id,
+                        project_id=self.project_id,
                         collection=self.collection,
                         item=item,
                         metric=metric,

@@ -21,8 +21,8 @@ _engines: dict[JudgeConfig, "Engine"] = {}
 _starting = threading.Lock()
 
 
-def submit(assignments: Sequence[Assignment], owner: str, line: Hashable) -> Future[None]:
-    return asyncio.run_coroutine_threadsafe(_score(settings.JUDGE, assignments, owner, line), _loop())
+def submit(assignments: Sequence[Assignment], project: str, line: Hashable) -> Future[None]:
+    return asyncio.run_coroutine_threadsafe(_score(settings.JUDGE, assignments, project, line), _loop())
 
 
 def warm_up() -> None:
@@ -38,13 +38,13 @@ def close() -> None:
         asyncio.run_coroutine_threadsafe(engine.aclose(), _loop()).result()
 
 
-async def _score(config: JudgeConfig, assignments: Sequence[Assignment], owner: str, line: Hashable) -> None:
+async def _score(config: JudgeConfig, assignments: Sequence[Assignment], project: str, line: Hashable) -> None:
     # Imported here so that web processes never load Ragas.
     from evalsvc.scoring.engine import Engine
 
     if config not in _engines:
         _engines[config] = Engine(config)
-    await _engines[config].score(assignments, owner, line)
+    await _engines[config].score(assignments, project, line)
 
 
 def _loop() -> asyncio.AbstractEventLoop:
