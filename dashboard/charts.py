@@ -1,8 +1,8 @@
 """The geometry of the charts, which the templates draw as SVG. Positions are percentages of the plot."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate
 from typing import Any
@@ -11,7 +11,7 @@ from dashboard.templatetags.pages import duration, number
 from dashboard.wording import DIAGNOSES, label
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import METRICS
-from tracking.models import QueryStatus
+from tracking.models import JudgeChange, QueryStatus
 from tracking.selectors import ANY_QUERY
 
 STEPS = {"hour": timedelta(hours=1), "day": timedelta(days=1)}
@@ -80,6 +80,8 @@ class Chart:
     boxes: list[Box] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
     warning: str = ""
+    # Where the judge changed.
+    marks: list[float] = field(default_factory=list)
     # The count of each diagnosis that is drawn.
     keys: dict[str, int] = field(default_factory=dict)
     # The filters that a strip's link adds, so that it lists what the strip counts.
@@ -99,7 +101,9 @@ def interval_mark(delta: float, interval: Sequence[float], reach: float) -> dict
     return {"low": low, "high": high, "middle": middle}
 
 
-def trends(buckets: list[Bucket], unit: str, since: datetime, until: datetime) -> dict[str, Any]:
+def trends(
+    buckets: list[Bucket], unit: str, since: datetime, until: datetime, judge_changes: Iterable[JudgeChange] = ()
+) -> dict[str, Any]:
     """`since` and `until` bound what was counted, and may cut the first and last bucket short."""
     step, last = STEPS[unit], buckets[-1]["start"]
     first: datetime = min(buckets[0]["start"], last - (MIN_SLOTS - 1) * step)
@@ -114,9 +118,19 @@ def trends(buckets: list[Bucket], unit: str, since: datetime, until: datetime) -
     scored = [slot for slot in slots if slot.bucket["count"]]
     metrics = [name for name in METRICS if any(name in bucket["metrics"] for bucket in buckets)]
     quality = [_diagnoses(scored), *(_quality(scored, name) for name in metrics)] if scored else []
+    changes = [
+        change for change in judge_changes if max(since, buckets[0]["start"]) <= change.at < min(until, last + step)
+    ]
+    marks = [round((change.at - first) / step * width, 2) for change in changes]
     return {
         "bucket": unit,
-        "charts": [*quality, _volume(slots), _errors(slots), _latency(slots)],
+        "judge_changes": changes,
+        "charts": [
+            *(replace(chart, marks=marks) for chart in quality),
+            _volume(slots),
+            _errors(slots),
+            _latency(slots),
+        ],
         "slots": slots,
         "first": first.strftime(NAMES[unit]),
         "last": slots[-1].name,

@@ -186,6 +186,33 @@ paths:
                 - message
           description: The database does not answer, or too much is waiting. Send
             the batch again after `Retry-After`.
+  /api/v1/eval/judges:
+    get:
+      operationId: judges_list
+      description: List the judges that a job or track may name.
+      tags:
+      - judges
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/JudgeList'
+              example:
+                judges:
+                - name: default
+                  kind: openai
+                  model: gpt-6-luna
+                  default: true
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/eval/oneshot/compare:
     get:
       operationId: oneshot_compare
@@ -254,6 +281,7 @@ paths:
                 regressions: []
                 doubts: []
                 warnings: []
+                agreement: null
                 lost_scores: []
                 losses: []
                 gains:
@@ -430,6 +458,7 @@ paths:
                     kind: openai
                     model: gpt-6-luna
                     embedding_model: text-embedding-3-small
+                  judge_name: default
                   progress:
                     rows_done: 8
                     rows_total: 8
@@ -564,6 +593,7 @@ paths:
                   kind: openai
                   model: gpt-6-luna
                   embedding_model: text-embedding-3-small
+                judge_name: default
                 progress:
                   rows_done: 8
                   rows_total: 8
@@ -815,6 +845,10 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Project'
+              example:
+                project_uid: eef0dc71-faf7-4025-860a-4c7181390ac7
+                name: Support bot
+                role: member
           description: Done.
         '401':
           $ref: '#/components/responses/BadKey'
@@ -861,6 +895,7 @@ paths:
                   daily_token_budget: null
                   retention_days: 90
                   contexts_from_prompt: false
+                  judge: default
                   created_at: '2026-03-02T08:00:04.689313Z'
           description: Done.
         '401':
@@ -903,6 +938,7 @@ paths:
                 daily_token_budget: null
                 retention_days: 90
                 contexts_from_prompt: false
+                judge: default
                 created_at: '2026-03-02T08:00:04.689313Z'
           description: Done.
         '401':
@@ -945,6 +981,7 @@ paths:
                 daily_token_budget: null
                 retention_days: 90
                 contexts_from_prompt: false
+                judge: default
                 created_at: '2026-03-02T08:00:04.689313Z'
                 traces:
                   waiting: 2
@@ -1006,6 +1043,7 @@ paths:
                 daily_token_budget: null
                 retention_days: 90
                 contexts_from_prompt: false
+                judge: default
                 created_at: '2026-03-02T08:00:04.689313Z'
           description: Done.
         '401':
@@ -2055,6 +2093,30 @@ paths:
           $ref: '#/components/responses/Unavailable'
 components:
   schemas:
+    Agreement:
+      type: object
+      properties:
+        same_diagnosis:
+          type: integer
+        undiagnosed:
+          type: integer
+          description: The rows that are `unknown` to either judge.
+        disagreements:
+          type: array
+          items:
+            $ref: '#/components/schemas/Disagreement'
+          description: The other rows, those whose scores differ most first.
+        mean_gaps:
+          type: object
+          additionalProperties:
+            type: number
+            format: double
+          description: How far apart a row's two scores are.
+      required:
+      - disagreements
+      - mean_gaps
+      - same_diagnosis
+      - undiagnosed
     AlertEvent:
       type: object
       properties:
@@ -2392,6 +2454,11 @@ components:
           type: array
           items:
             type: string
+        agreement:
+          allOf:
+          - $ref: '#/components/schemas/Agreement'
+          nullable: true
+          description: Only where two judges scored the same answers.
         lost_scores:
           type: array
           items:
@@ -2413,6 +2480,7 @@ components:
             $ref: '#/components/schemas/ChangedRow'
           description: The 10 rows whose scores moved most, either way.
       required:
+      - agreement
       - doubts
       - gains
       - losses
@@ -2562,6 +2630,25 @@ components:
       - refusal
       - unknown
       type: string
+    Disagreement:
+      type: object
+      properties:
+        user_input:
+          type: string
+        baseline_row_id:
+          type: integer
+        candidate_row_id:
+          type: integer
+        baseline:
+          $ref: '#/components/schemas/Diagnosis'
+        candidate:
+          $ref: '#/components/schemas/Diagnosis'
+      required:
+      - baseline
+      - baseline_row_id
+      - candidate
+      - candidate_row_id
+      - user_input
     Error:
       type: object
       properties:
@@ -2704,6 +2791,8 @@ components:
           allOf:
           - $ref: '#/components/schemas/Judge'
           nullable: true
+        judge_name:
+          type: string
         progress:
           $ref: '#/components/schemas/Progress'
         seconds_left:
@@ -2731,6 +2820,7 @@ components:
       - error
       - eval_uid
       - judge
+      - judge_name
       - metrics_computed
       - metrics_skipped
       - name
@@ -2765,6 +2855,15 @@ components:
       - embedding_model
       - kind
       - model
+    JudgeList:
+      type: object
+      properties:
+        judges:
+          type: array
+          items:
+            $ref: '#/components/schemas/NamedJudge'
+      required:
+      - judges
     Latency:
       type: object
       properties:
@@ -2936,6 +3035,23 @@ components:
       - p10
       - p50
       - p90
+    NamedJudge:
+      type: object
+      properties:
+        name:
+          type: string
+        kind:
+          type: string
+          description: '`embedded` or `openai`.'
+        model:
+          type: string
+        default:
+          type: boolean
+      required:
+      - default
+      - kind
+      - model
+      - name
     NewTrackRequest:
       type: object
       properties:
@@ -2974,6 +3090,10 @@ components:
           type: boolean
           description: Where a query records no documents, take the prompt's text
             as its contexts.
+        judge:
+          type: string
+          minLength: 1
+          description: A name from `GET /judges`. Stored scores stay as they are.
       required:
       - name
     NullEnum:
@@ -3061,6 +3181,10 @@ components:
           type: boolean
           description: Where a query records no documents, take the prompt's text
             as its contexts.
+        judge:
+          type: string
+          minLength: 1
+          description: A name from `GET /judges`. Stored scores stay as they are.
         active:
           type: boolean
           description: A disabled track refuses traces and scores none, but can still
@@ -3550,6 +3674,8 @@ components:
           nullable: true
         contexts_from_prompt:
           type: boolean
+        judge:
+          type: string
         created_at:
           type: string
           format: date-time
@@ -3558,6 +3684,7 @@ components:
       - contexts_from_prompt
       - created_at
       - daily_token_budget
+      - judge
       - metrics
       - name
       - retention_days
@@ -3589,6 +3716,8 @@ components:
           nullable: true
         contexts_from_prompt:
           type: boolean
+        judge:
+          type: string
         created_at:
           type: string
           format: date-time
@@ -3629,6 +3758,7 @@ components:
       - contexts_from_prompt
       - created_at
       - daily_token_budget
+      - judge
       - metrics
       - missing_inputs
       - name
@@ -3698,6 +3828,11 @@ components:
           type: boolean
           default: true
           description: Copy cells that were scored before, at no cost.
+        judge:
+          type: string
+          minLength: 1
+          default: default
+          description: A name from `GET /judges`.
       required:
       - file
     Usage:

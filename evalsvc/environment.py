@@ -4,6 +4,8 @@ import os
 import re
 import secrets
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -15,12 +17,13 @@ from platformdirs import user_data_path
 from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from evalsvc.scoring.config import Endpoint, JudgeConfig
+from evalsvc.scoring.config import DEFAULT, EMBEDDED, Endpoint, JudgeConfig
 
 PREFIX = "EVALSVC_"
 OPENAI_URL = "https://api.openai.com/v1"
 # The SDK reads these, and the server does not.
 CLIENT_VARIABLES = ("URL", "API_KEY", "TRACK_UID")
+NAMED_JUDGE = re.compile(rf"{PREFIX}JUDGES_([A-Z0-9][A-Z0-9_]{{0,39}})_(?:MODEL|BASE_URL|API_KEY)")
 
 
 def _base_url(text: str) -> str:
@@ -36,6 +39,14 @@ def _broker_url(text: str) -> str:
 BrokerUrl = Annotated[str, AfterValidator(_broker_url)]
 BaseUrl = Annotated[str, AfterValidator(_base_url)]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+class NamedJudge(BaseSettings):
+    model_config = SettingsConfigDict(env_ignore_empty=True, str_strip_whitespace=True)
+
+    model: str
+    base_url: BaseUrl | None = None
+    api_key: str = ""
 
 
 class Environment(BaseSettings):
@@ -115,9 +126,31 @@ class Environment(BaseSettings):
             concurrency=self.judge_concurrency,
         )
 
+    def other_judges(self) -> dict[str, JudgeConfig]:
+        """The named ones embed as the default does, so that only the judge differs between them."""
+        judges = {EMBEDDED: JudgeConfig(model_dir=self.model_dir, concurrency=self.judge_concurrency)}
+        given = (NAMED_JUDGE.fullmatch(name.upper()) for name, value in os.environ.items() if value)
+        for name in sorted({match[1] for match in given if match}):
+            if name.lower() in (DEFAULT, EMBEDDED):
+                raise ImproperlyConfigured(f"{PREFIX}JUDGES_{name}_…: that judge exists already. Choose another name.")
+            judges[name.lower()] = replace(self.judge(), chat=self._named_endpoint(f"{PREFIX}JUDGES_{name}"))
+        return judges
+
+    def _named_endpoint(self, settings: str) -> Endpoint:
+        with _naming_bad_settings(f"{settings}_"):
+            judge = NamedJudge(_env_prefix=f"{settings}_")  # type: ignore[call-arg]
+        # Address and key are borrowed together or not at all, so that no key goes to another provider.
+        url, key = (
+            (judge.base_url, judge.api_key)
+            if judge.base_url or judge.api_key
+            else (self.judge_base_url, self.judge_api_key)
+        )
+        return Endpoint(judge.model, url or OPENAI_URL, key, settings)
+
     def unused_settings(self) -> Iterator[str]:
         """A provider's address or key does nothing until a model is named."""
-        if (self.judge_base_url or self.judge_api_key) and not (self.judge_model or self.embedding_model):
+        in_use = self.judge_model or self.embedding_model or len(self.other_judges()) > 1
+        if (self.judge_base_url or self.judge_api_key) and not in_use:
             yield f"The judge's address and key are not used until {PREFIX}JUDGE_MODEL names a model."
         if (self.embedding_base_url or self.embedding_api_key) and not self.embedding_model:
             yield f"The embeddings' address and key are not used until {PREFIX}EMBEDDING_MODEL names a model."
@@ -143,17 +176,24 @@ class Environment(BaseSettings):
 
 
 def read_environment() -> Environment:
-    try:
+    with _naming_bad_settings(PREFIX):
         return Environment()
+
+
+@contextmanager
+def _naming_bad_settings(prefix: str) -> Iterator[None]:
+    try:
+        yield
     except ValidationError as error:
-        problems = (f"{PREFIX}{str(problem['loc'][0]).upper()}: {problem['msg']}." for problem in error.errors())
+        problems = (f"{prefix}{str(problem['loc'][0]).upper()}: {problem['msg']}." for problem in error.errors())
         raise ImproperlyConfigured(" ".join(problems)) from None
 
 
 def unknown_variables() -> Iterator[str]:
     """A misspelt name would otherwise leave the default in force without a word."""
     known = [*map(str.upper, Environment.model_fields), *CLIENT_VARIABLES]
-    names = (name.removeprefix(PREFIX) for name in map(str.upper, os.environ) if name.startswith(PREFIX))
+    ours = (name for name in map(str.upper, os.environ) if name.startswith(PREFIX))
+    names = (name.removeprefix(PREFIX) for name in ours if not NAMED_JUDGE.fullmatch(name))
     for name in sorted(set(names).difference(known)):
         guess = "".join(f" Did you mean {PREFIX}{near}?" for near in get_close_matches(name, known, n=1))
         yield f"{PREFIX}{name} is not a setting.{guess}"

@@ -18,6 +18,7 @@ PACKAGE_DIR = Path(__file__).parent
 DATA_DIR = env.prepare_data_dir()
 PUBLIC_URL = env.public_url
 JUDGE = env.judge()
+OTHER_JUDGES = env.other_judges()
 LEASE_SECONDS = env.lease_seconds
 TRACE_GRACE_SECONDS = env.trace_grace_seconds
 TRACE_QUIET_SECONDS = env.trace_quiet_seconds

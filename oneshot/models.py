@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from evalsvc.core.models import Leased, Metered, Project, ScoredSample
+from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.evidence import least_confidence
 from evalsvc.scoring.metrics import lead_metric
 from evalsvc.scoring.samples import Cell
@@ -35,7 +36,9 @@ class Job(Leased, Metered):
     metrics = models.JSONField()
     metrics_skipped = models.JSONField()
     warnings = models.JSONField()
+    scored_again_from = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
 
+    judge_name = models.CharField(max_length=40, default=DEFAULT)
     judge = models.JSONField(null=True)
     judge_id = models.CharField(max_length=40, blank=True)
     worker_group = models.CharField(max_length=40, blank=True, help_text="Once set, no other workers take the job.")

@@ -7,8 +7,10 @@ from rest_framework import serializers
 
 from evalsvc.core.api import serializers as shared
 from evalsvc.core.api.errors import TooLarge
+from evalsvc.core.api.judges import JudgeName
 from evalsvc.core.api.requests import Finite, Id, Text
 from evalsvc.core.api.serializers import MetricName, Shape
+from evalsvc.scoring.config import DEFAULT
 from oneshot.dataset import MAX_BYTES
 from oneshot.models import Job, JobStatus
 
@@ -27,6 +29,7 @@ class Upload(Shape):
     name = Text(max_length=200, allow_blank=True, default="", help_text="The file's name if left out.")
     metrics = Text(default=None, help_text="Metric names with commas between. All that the file allows if left out.")
     reuse = serializers.BooleanField(default=True, help_text="Copy cells that were scored before, at no cost.")
+    judge = JudgeName(default=DEFAULT, help_text="A name from `GET /judges`.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         for name, values in self.initial_data.lists():
@@ -99,6 +102,7 @@ class JobState(Shape):
     waiting_reason = shared.NullIfBlank()
     warnings = serializers.ListField(source="all_warnings", child=serializers.CharField())
     judge = shared.Judge(allow_null=True)
+    judge_name = serializers.CharField()
     progress = Progress(source="*")
     seconds_left = serializers.IntegerField(allow_null=True, help_text="An estimate, while rows are being scored.")
     usage = shared.Usage()
@@ -209,6 +213,21 @@ class UnpairedRows(Shape):
     candidate = serializers.ListField(child=serializers.IntegerField())
 
 
+class Disagreement(Shape):
+    user_input = serializers.CharField()
+    baseline_row_id = serializers.IntegerField()
+    candidate_row_id = serializers.IntegerField()
+    baseline = shared.DiagnosisName()
+    candidate = shared.DiagnosisName()
+
+
+class Agreement(Shape):
+    same_diagnosis = serializers.IntegerField()
+    undiagnosed = serializers.IntegerField(help_text="The rows that are `unknown` to either judge.")
+    disagreements = Disagreement(many=True, help_text="The other rows, those whose scores differ most first.")
+    mean_gaps = serializers.DictField(child=serializers.FloatField(), help_text="How far apart a row's two scores are.")
+
+
 class Comparison(Shape):
     outcome = serializers.ChoiceField(OUTCOMES)
     tolerance = serializers.FloatField()
@@ -220,6 +239,7 @@ class Comparison(Shape):
     )
     doubts = serializers.ListField(child=serializers.CharField(), help_text="Why it is inconclusive, if it is.")
     warnings = serializers.ListField(child=serializers.CharField())
+    agreement = Agreement(allow_null=True, help_text="Only where two judges scored the same answers.")
     lost_scores = LostScore(many=True, help_text="The pairs with a score in the baseline and none in the candidate.")
     losses = ChangedRow(many=True, help_text="Every row that got worse, worst first.")
     gains = ChangedRow(many=True, help_text="Every row that got better, best first.")

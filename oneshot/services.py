@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -19,6 +20,7 @@ from evalsvc.core.uploads import giving_way
 from evalsvc.core.work.leases import FINISHED
 from evalsvc.core.work.presence import this_worker
 from evalsvc.core.work.wakeups import wake
+from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.estimate import estimate_usage
 from evalsvc.scoring.planner import Plan, plan
 from evalsvc.scoring.text import storable
@@ -61,6 +63,8 @@ def create_job(
     name: str = "",
     metrics: Collection[str] | None = None,
     reuse: bool = True,
+    judge: str = DEFAULT,
+    scored_again_from: Job | None = None,
 ) -> Job:
     """Check the whole file, then store it and queue its rows. A `DatasetError` leaves nothing behind."""
     if project.jobs.filter(status__in=UNFINISHED).count() >= settings.MAX_UNFINISHED_JOBS:
@@ -73,16 +77,28 @@ def create_job(
         project=project,
         name=name or storable(file.name or "")[:200],
         reuse=reuse,
+        judge_name=judge,
+        scored_again_from=scored_again_from,
         columns=dataset.columns,
         metrics=list(planned.metrics),
         metrics_skipped=planned.skipped,
         warnings=dataset.warnings,
         rows_total=len(dataset.rows),
-        worker_group=this_worker.group if this_worker.private else "",
+        worker_group=this_worker.uid.hex if this_worker.private else "",
     )
     save_job(job, dataset, file)
     logger.info("Job created. job=%s rows=%s", job.uid, job.rows_total)
     return job
+
+
+def score_again(job: Job, judge: str) -> Job:
+    """A new job on the same file and metrics. The first keeps its scores."""
+    suffix = f" ({judge})"
+    name = job.name.removesuffix(f" ({job.judge_name})")[: 200 - len(suffix)] + suffix
+    with default_storage.open(job.dataset_path) as stored:
+        file: UploadedFile[bytes] = UploadedFile(stored, "dataset.jsonl", size=stored.size)
+        options = {"name": name, "metrics": job.metrics, "reuse": job.reuse, "judge": judge}
+        return create_job(job.project, file, scored_again_from=job, **options)
 
 
 @_upload_slot()

@@ -5,9 +5,8 @@ import math
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
-from django.conf import settings
 from django.core.files.storage import default_storage
-from django.db.models import Exists, F, Min, OuterRef, QuerySet, Sum
+from django.db.models import Exists, F, Min, OuterRef, Q, QuerySet, Sum
 from django.utils import timezone
 
 from evalsvc.core.db import writing
@@ -15,6 +14,7 @@ from evalsvc.core.work.backlog import Backlog, Turn
 from evalsvc.core.work.batch import Batch
 from evalsvc.core.work.leases import FINISHED, MAX_ATTEMPTS, Lease, LeaseLostError, claim, claimable
 from evalsvc.core.work.presence import live_workers, this_worker
+from evalsvc.scoring.config import JudgeConfig
 from evalsvc.scoring.errors import JudgeOutageError, JudgeRefusedError
 from evalsvc.scoring.samples import Assignment, Usage
 from oneshot import results
@@ -28,8 +28,17 @@ MAX_OUTAGE = timedelta(minutes=30)
 
 
 def our_jobs() -> QuerySet[Job]:
-    groups = [this_worker.group] if this_worker.private else [this_worker.group, ""]
-    return Job.objects.filter(status__in=UNFINISHED, worker_group__in=groups)
+    ours = Q(worker_group__in=this_worker.record.groups)
+    if not this_worker.private:
+        # Writing a result needs no judge.
+        ours |= Q(worker_group="") & (Q(judge_name__in=list(this_worker.judges)) | Q(rows_done=F("rows_total")))
+    return Job.objects.filter(ours, status__in=UNFINISHED)
+
+
+def _judge_of(job: Job) -> JudgeConfig:
+    """A job that has begun keeps its judge, whatever that is called by now."""
+    by_identity = {judge.identity: judge for judge in this_worker.judges.values()}
+    return by_identity.get(job.worker_group) or this_worker.judges[job.judge_name]
 
 
 def waiting_projects() -> Iterable[int]:
@@ -50,7 +59,8 @@ def claim_turn(project_id: int) -> Turn | None:
 
 def _is_fair_share(wanted: int, slices: QuerySet[Slice]) -> bool:
     """As the slices run out, hold fewer, or one worker would take the last few while the others stood idle."""
-    workers = live_workers().filter(group=this_worker.group).count()
+    groups = this_worker.record.groups
+    workers = sum(worker.groups == groups for worker in live_workers())
     return workers < 2 or wanted <= 1 + math.ceil(claimable(slices).count() / workers)
 
 
@@ -67,31 +77,32 @@ def score_slice(lease: Lease[Slice]) -> None:
     with lease.fence() as held:
         piece = held.select_related("job").get()
         job = Job.objects.filter(pk=piece.job_id)
-        _start(job)
+        judge = _judge_of(piece.job)
+        _start(job, judge)
     if piece.attempts > MAX_ATTEMPTS:
         rows = ", ".join(map(str, piece.row_ids))
         fail_jobs(job, f"Scoring broke off {MAX_ATTEMPTS} times on rows {rows}. The worker's log has the cause.")
         return
     try:
-        _score_rows(piece, lease)
+        _score_rows(piece, lease, judge)
     except JudgeRefusedError as error:
         fail_jobs(job, str(error))
     except JudgeOutageError as error:
         _wait(job, lease, str(error))
 
 
-def _start(job: QuerySet[Job]) -> None:
+def _start(job: QuerySet[Job], judge: JudgeConfig) -> None:
     """The first worker stamps its judge on the job. A worker with another judge then fails its next fence."""
     job.filter(status=JobStatus.PENDING).update(
         status=JobStatus.PROCESSING,
         started_at=timezone.now(),
-        judge=settings.JUDGE.description,
-        judge_id=settings.JUDGE.identity,
-        worker_group=this_worker.group,
+        judge=judge.description,
+        judge_id=judge.identity,
+        worker_group=this_worker.uid.hex if this_worker.private else judge.identity,
     )
 
 
-def _score_rows(piece: Slice, lease: Lease[Slice]) -> None:
+def _score_rows(piece: Slice, lease: Lease[Slice], judge: JudgeConfig) -> None:
     job, record = piece.job, Job.objects.filter(pk=piece.job_id)
     rows = {row.row_id: row for row in job.rows.filter(row_id__in=piece.row_ids, scored=False).defer("metadata")}
     assignments = {row_id: Assignment(row.sample, tuple(job.metrics)) for row_id, row in rows.items()}
@@ -113,7 +124,7 @@ def _score_rows(piece: Slice, lease: Lease[Slice]) -> None:
             record.update(rows_done=F("rows_done") + count, waiting_reason="", waiting_since=None)
             record.filter(rows_done=job.rows_total).update(due_at=timezone.now())
 
-    Batch(job.project_id, job.uid, assignments, lease, add_usage, finish, job.reuse).score()
+    Batch(judge, job.project_id, job.uid, assignments, lease, add_usage, finish, job.reuse).score()
 
 
 def finish_job(lease: Lease[Job]) -> None:

@@ -7,7 +7,8 @@ from django.db.models import Func, IntegerField, Min, OuterRef, Subquery
 from django.utils import timezone
 
 from evalsvc.core import disk
-from evalsvc.core.work.presence import live_workers
+from evalsvc.core.models import Worker
+from evalsvc.core.work.presence import live_workers, why_no_worker
 from evalsvc.scoring.samples import Usage
 from tracking.models import Trace, TraceState, Track, TrackDay
 
@@ -30,12 +31,12 @@ def health_by_track(tracks: list[Track]) -> dict[int, Health]:
     oldest = dict(traces.filter(state=TraceState.WAITING).values_list("track").annotate(Min("received_at")))
     with_work = set(traces.filter(due_at__isnull=False).values_list("track", flat=True).distinct())
     spent = {day.track_id: day.usage for day in TrackDay.objects.filter(track__in=tracks, day=timezone.now().date())}
-    has_worker = live_workers().exists()
+    workers = list(live_workers())
     return {
         track.pk: Health(
             traces={state: counts.get((track.pk, state), 0) for state in TraceState.values},
             oldest_waiting_at=oldest.get(track.pk),
-            waiting_reason=_hold_up(track, has_worker) if track.pk in with_work else "",
+            waiting_reason=_hold_up(track, workers) if track.pk in with_work else "",
             usage_today=spent.get(track.pk, Usage()),
         )
         for track in tracks
@@ -59,17 +60,15 @@ def usage_today(track: Track) -> Usage:
 
 def hold_up(track: Track) -> str:
     """What keeps the track's traces from being scored, if anything does."""
-    return _hold_up(track, live_workers().exists())
+    return _hold_up(track, list(live_workers()))
 
 
-def _hold_up(track: Track, has_worker: bool) -> str:
+def _hold_up(track: Track, workers: list[Worker]) -> str:
     if not track.active:
         return "The track is disabled."
     if problem := disk.problem():
         return problem
-    if not has_worker:
-        return "No worker is running."
-    return track.judge_problem
+    return why_no_worker(track.judge, workers) or track.judge_problem
 
 
 def explain_waiting(track: Track, traces: list[Trace]) -> None:

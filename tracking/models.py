@@ -3,6 +3,7 @@ import uuid
 from django.db import models
 
 from evalsvc.core.models import Leased, Metered, Project, ScoredSample
+from evalsvc.scoring.config import DEFAULT
 
 QUEUE = "traces"
 
@@ -36,6 +37,7 @@ class Track(models.Model):
     daily_token_budget = models.BigIntegerField(null=True)
     retention_days = models.PositiveIntegerField(null=True)
     contexts_from_prompt = models.BooleanField(default=False, db_default=False)
+    judge = models.CharField(max_length=40, default=DEFAULT, help_text="Its name.")
 
     judge_problem = models.TextField(blank=True, help_text="Why the judge could not be used when it was last tried.")
     paused_until = models.DateTimeField(null=True, help_text="When it will be tried again.")
@@ -47,6 +49,18 @@ class Track(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class JudgeChange(models.Model):
+    """From here on another judge scored the track, whether a member, the operator or an upgrade caused that."""
+
+    track = models.ForeignKey(Track, models.CASCADE, related_name="judge_changes")
+    at = models.DateTimeField(help_text="When one of the first queries that it scored had started.")
+    judge_id = models.CharField(max_length=40)
+    judge = models.JSONField()
+
+    def __str__(self) -> str:
+        return str(self.at)
 
 
 class TrackDay(Metered):

@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from evalsvc.core.api import serializers as shared
+from evalsvc.core.api.judges import JudgeName
 from evalsvc.core.api.requests import Flag, Number, Text, Whole
 from evalsvc.core.api.serializers import Shape
 from evalsvc.core.paging import MAX_LIMIT
@@ -35,6 +36,7 @@ class NewTrack(Shape):
     contexts_from_prompt = Flag(
         required=False, help_text="Where a query records no documents, take the prompt's text as its contexts."
     )
+    judge = JudgeName(required=False, help_text="A name from `GET /judges`. Stored scores stay as they are.")
 
 
 class TrackChange(NewTrack):
@@ -60,6 +62,7 @@ class Track(Shape):
     daily_token_budget = serializers.IntegerField(allow_null=True)
     retention_days = serializers.IntegerField(allow_null=True)
     contexts_from_prompt = serializers.BooleanField()
+    judge = serializers.CharField()
     created_at = serializers.DateTimeField()
 
 

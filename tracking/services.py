@@ -22,6 +22,8 @@ def create_track(project: Project, **fields: Any) -> Track:
 def update_track(track: Track, **fields: Any) -> None:
     if fields.get("active") and not track.active:
         fields["resumed_at"] = timezone.now()
+    if fields.get("judge", track.judge) != track.judge:
+        fields |= {"judge_problem": "", "paused_until": None}
     with writing():
         Track.objects.filter(pk=track.pk, deleted_at=None).update(**fields)
         wake(QUEUE)

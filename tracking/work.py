@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-from django.conf import settings
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 from django.utils import timezone
 
@@ -15,7 +14,7 @@ from evalsvc.core.work.backlog import Backlog, Turn
 from evalsvc.core.work.batch import Batch
 from evalsvc.core.work.leases import FINISHED, MAX_ATTEMPTS, Lease, claim, claimable
 from evalsvc.core.work.presence import this_worker
-from evalsvc.scoring.config import sample_digest
+from evalsvc.scoring.config import JudgeConfig, sample_digest
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.errors import JudgeUnavailableError
 from evalsvc.scoring.planner import plan
@@ -25,6 +24,7 @@ from tracking.extraction.extract import extract
 from tracking.extraction.query import NotAQueryError, Query
 from tracking.ingest import span_time
 from tracking.inputs import rests_on_lost_text
+from tracking.judge_changes import note_judge
 from tracking.models import QUEUE, QueryStatus, SpanChunk, Trace, TraceState, Track, TrackDay
 from tracking.otlp.spans import read_spans
 
@@ -46,7 +46,9 @@ OUTCOME_FIELDS = [
 def tracks_with_work() -> QuerySet[Track]:
     if this_worker.private:
         return Track.objects.none()
-    ready = Track.objects.filter(Q(paused_until=None) | Q(paused_until__lte=timezone.now()), active=True)
+    ready = Track.objects.filter(
+        Q(paused_until=None) | Q(paused_until__lte=timezone.now()), active=True, judge__in=list(this_worker.judges)
+    )
     return ready.filter(Exists(claimable(Trace.objects.filter(track=OuterRef("pk")))))
 
 
@@ -95,17 +97,19 @@ def score_traces(track: Track, lease: Lease[Trace]) -> None:
 
 
 def _judge(track: Track, lease: Lease[Trace], queries: dict[int, Trace]) -> None:
+    judge = this_worker.judges[track.judge]
     assignments = {
         pk: Assignment(trace.sample, plan(trace.sample.columns, track.metrics).metrics) for pk, trace in queries.items()
     }
 
     def finish(pks: list[int]) -> None:
         for pk in pks:
-            _record_scores(queries[pk], assignments[pk])
+            _record_scores(queries[pk], assignments[pk], judge)
+        note_judge(track, judge, at=max(queries[pk].started_at for pk in pks))
         _settle(lease, [queries[pk] for pk in pks])
 
     try:
-        Batch(track.project_id, track.uid, assignments, lease, partial(_add_usage, track), finish).score()
+        Batch(judge, track.project_id, track.uid, assignments, lease, partial(_add_usage, track), finish).score()
     except JudgeUnavailableError as error:
         logger.warning("Traces wait for the judge. track=%s reason=%s", track.uid, error)
         _note_judge_problem(track, str(error))
@@ -115,12 +119,12 @@ def _judge(track: Track, lease: Lease[Trace], queries: dict[int, Trace]) -> None
         _note_judge_problem(track, "")
 
 
-def _record_scores(trace: Trace, assignment: Assignment) -> None:
+def _record_scores(trace: Trace, assignment: Assignment, judge: JudgeConfig) -> None:
     trace.set_cells(assignment.cells)
     if trace.status == QueryStatus.ERROR or rests_on_lost_text(trace):
         # The scores of a query that broke off, or that came in part, neither clear the app nor name the fault.
         trace.diagnosis = Diagnosis.UNKNOWN
-    trace.judge, trace.judge_id = settings.JUDGE.description, settings.JUDGE.identity
+    trace.judge, trace.judge_id = judge.description, judge.identity
 
 
 def _read(track: Track, trace: Trace) -> None:
@@ -196,6 +200,6 @@ def _add_usage(track: Track, spent: dict[int, Usage]) -> None:
 def _note_judge_problem(track: Track, problem: str) -> None:
     """The whole track pauses, since its other traces would only meet the same fault."""
     with writing():
-        Track.objects.filter(pk=track.pk).update(
+        Track.objects.filter(pk=track.pk, judge=track.judge).update(
             judge_problem=problem, paused_until=timezone.now() + JUDGE_PAUSE if problem else None
         )

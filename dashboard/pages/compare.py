@@ -12,6 +12,7 @@ from dashboard import charts
 from dashboard.changes import mark_changes
 from dashboard.pages import forms
 from dashboard.pages.base import PAGE_SIZE, PageRequest, page
+from dashboard.wording import label
 from evalsvc.core.api.error_replies import as_api_error
 from oneshot import selectors
 from oneshot.models import Job, JobStatus
@@ -68,7 +69,12 @@ def _shown(request: PageRequest, jobs: dict[str, Job], comparison: dict[str, Any
     for side, job in jobs.items():
         rows = job.rows.filter(row_id__in=comparison["unpaired_rows"][side]).only("job", "row_id", "user_input")
         unpaired.append(_list(request, f"only_in_the_{side}", rows.order_by("row_id")) | {"job": job})
-    return {"comparison": comparison, "marks": _marks(comparison["metrics"]), "changed": changed, "unpaired": unpaired}
+    shown = {"comparison": comparison, "marks": _marks(comparison["metrics"]), "changed": changed, "unpaired": unpaired}
+    if agreement := comparison["agreement"]:
+        # The answers are the same, so nothing was lost or gained.
+        changed[0]["title"], changed[1]["title"] = "The candidate is stricter", "The candidate is more lenient"
+        shown["disagreements"] = _list(request, "disagreements", agreement["disagreements"])
+    return shown
 
 
 def _list(request: PageRequest, name: str, items: Any) -> dict[str, Any]:
@@ -80,7 +86,7 @@ def _list(request: PageRequest, name: str, items: Any) -> dict[str, Any]:
             query = request.GET.copy()
             query[name] = str(number)
             links[text] = f"?{query.urlencode()}#{name}"
-    return {"name": name, "items": list(shown), "count": shown.paginator.count, "links": links}
+    return {"name": name, "title": label(name), "items": list(shown), "count": shown.paginator.count, "links": links}
 
 
 def _marks(metrics: dict[str, dict[str, Any]]) -> dict[str, dict[str, float]]:

@@ -7,7 +7,9 @@ from django import forms
 from rest_framework.serializers import Serializer
 
 from dashboard.wording import DIAGNOSES, LISTED_STATES, SCOPES, label
+from evalsvc.core.judges import judges_on_offer
 from evalsvc.core.models import KeyScope
+from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.metrics import METRICS
 from tracking.models import QueryStatus
 from tracking.serializers import NewTrack
@@ -43,6 +45,33 @@ def metric_boxes(help_text: str) -> forms.MultipleChoiceField:
     )
 
 
+def judge_choices(current: str = DEFAULT) -> list[tuple[str, str]]:
+    """Each judge once, under its first name, unless another of its names is in use."""
+    choices, seen = {}, set()
+    for name, judge in judges_on_offer().items():
+        if judge.identity not in seen or name == current:
+            choices[name] = f"{name}: {'the embedded judge' if judge.kind == 'embedded' else judge.model}"
+        seen.add(judge.identity)
+    choices.setdefault(current, f"{current}: no longer available")
+    return list(choices.items())
+
+
+class ChoosesJudge(Form):
+    """The choice stays out of the way while there is only one judge."""
+
+    judge = forms.ChoiceField(required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if len(choices := judge_choices(self.initial.get("judge", DEFAULT))) > 1:
+            self.fields["judge"].choices = choices  # type: ignore[attr-defined]
+        else:
+            del self.fields["judge"]
+
+    def clean_judge(self) -> str:
+        return str(self.cleaned_data["judge"] or self.initial.get("judge", DEFAULT))
+
+
 class NewKey(Form):
     name = forms.CharField(max_length=100, required=False)
     scope = forms.ChoiceField(label="It may")
@@ -53,7 +82,7 @@ class NewKey(Form):
         self.fields["scope"].choices = offered  # type: ignore[attr-defined]
 
 
-class Upload(Form):
+class Upload(ChoosesJudge):
     file = forms.FileField(
         label="Dataset",
         allow_empty_file=True,
@@ -78,7 +107,9 @@ class RowFilters(Form):
         self.fields["null"].choices = [("", "No filter"), *choices]  # type: ignore[attr-defined]
 
 
-class TrackName(Form):
+class TrackName(ChoosesJudge):
+    field_order = ["name"]
+
     name = forms.CharField(max_length=200)
 
     def clean(self) -> dict[str, Any]:

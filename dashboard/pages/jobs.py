@@ -19,9 +19,12 @@ from dashboard.spreadsheet import job_as_csv
 from evalsvc.core import disk, paging, storage
 from evalsvc.core.api.error_replies import as_api_error
 from evalsvc.core.api.filters import meta_filters
+from evalsvc.core.api.judges import JudgeName
 from evalsvc.core.api.requests import validated
+from evalsvc.core.judges import judges_on_offer
 from evalsvc.core.models import Role
-from evalsvc.core.work.presence import live_workers, recent_workers
+from evalsvc.core.work.presence import live_workers, recent_workers, why_no_worker
+from evalsvc.scoring.config import DEFAULT
 from oneshot import deletion, selectors, serializers, services
 from oneshot.models import UNFINISHED, Job
 from oneshot.problems import DatasetError
@@ -42,9 +45,11 @@ def jobs(request: PageRequest) -> HttpResponse:
     return render(request, "dashboard/jobs.html", {"form": form, "refusal": refusal, "page": listed})
 
 
-def _upload(request: PageRequest, file: object, name: str, metrics: list[str], afresh: bool) -> Job:
+def _upload(
+    request: PageRequest, file: object, name: str, metrics: list[str], afresh: bool, judge: str = DEFAULT
+) -> Job:
     fields: MultiValueDict[str, object] = MultiValueDict(
-        {"file": [file], "name": [name], "metrics": [",".join(metrics)], "reuse": [not afresh]}
+        {"file": [file], "name": [name], "metrics": [",".join(metrics)], "reuse": [not afresh], "judge": [judge]}
     )
     return services.create_job(request.project, **validated(serializers.Upload, fields))
 
@@ -56,13 +61,20 @@ def job(request: PageRequest, eval_uid: str) -> HttpResponse:
     context = {"job": job, "running": running, "waiting_reason": _hold_up(job) if running else ""}
     if is_poll(request):
         return render(request, "dashboard/parts/progress.html", context) if running else HttpResponseClientRefresh()
+    context["other_judges"] = [] if running else _other_judges(job)
     return render(request, "dashboard/job.html", context | _summary(job) | _rows(request, job))
+
+
+def _other_judges(job: Job) -> list[tuple[str, str]]:
+    offered = judges_on_offer()
+    return [(name, text) for name, text in forms.judge_choices() if offered[name].identity != job.judge_id]
 
 
 def _hold_up(job: Job) -> str:
     """A job that `evalsvc eval` runs without a server has a worker of its own."""
-    workers = live_workers() | recent_workers().filter(private=True, group=job.worker_group)
-    return disk.problem() or (job.waiting_reason if workers.exists() else "No worker is running.")
+    workers = live_workers() | recent_workers().filter(private=True)
+    ours = [worker for worker in workers if not worker.private or job.worker_group in worker.groups]
+    return disk.problem() or why_no_worker(job.judge_name, ours) or job.waiting_reason
 
 
 def _summary(job: Job) -> dict[str, Any]:
@@ -100,6 +112,17 @@ def _rows(request: PageRequest, job: Job) -> dict[str, Any]:
 def row(request: PageRequest, eval_uid: str, row_id: int) -> HttpResponse:
     job = selectors.job_of(request.project, eval_uid)
     return render(request, "dashboard/row.html", {"job": job, **explain(selectors.row_of(job, row_id))})
+
+
+@page("POST")
+def score_again(request: PageRequest, eval_uid: str) -> HttpResponse:
+    job = selectors.job_of(request.project, eval_uid)
+    judge = JudgeName().run_validation(request.POST.get("judge", ""))
+    try:
+        return redirect("job", services.score_again(job, judge).uid)
+    except (DatasetError, OSError) as error:
+        messages.error(request, f"The job's file cannot be scored again. {as_api_error(error)}")
+        return redirect("job", eval_uid)
 
 
 @page("POST")

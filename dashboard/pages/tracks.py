@@ -153,7 +153,8 @@ def _charts(track: Track, filters: Filters, exact: bool) -> dict[str, Any]:
     buckets, sample = (
         (stats.buckets(track, filters, bucket), None) if exact else stats.sampled_buckets(track, filters, bucket)
     )
-    return {"trends": charts.trends(buckets, bucket, since, until) if buckets else None, "sample": sample}
+    changes = track.judge_changes.order_by("at")
+    return {"trends": charts.trends(buckets, bucket, since, until, changes) if buckets else None, "sample": sample}
 
 
 def _hours_within(track: Track, filters: Filters) -> QuerySet[TrackHour]:

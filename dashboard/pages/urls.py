@@ -4,6 +4,7 @@ from dashboard.pages import accounts, alerts, compare, home, jobs, joining, proj
 
 job = [
     path("cancel", jobs.cancel, name="job-cancel"),
+    path("score-again", jobs.score_again, name="job-score-again"),
     path("delete", jobs.delete, name="job-delete"),
     path("result.json", jobs.download_json, name="job-json"),
     path("result.csv", jobs.download_csv, name="job-csv"),

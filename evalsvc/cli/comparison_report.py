@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evalsvc.cli.report import score_text, section
 from evalsvc.cli.terminal import excerpt
-from evalsvc_sdk import ChangedRow, Comparison
+from evalsvc_sdk import Agreement, ChangedRow, Comparison
 
 ROWS_SHOWN = 20
 
@@ -15,6 +15,8 @@ def comparison_lines(comparison: Comparison, every_row: bool) -> Iterator[str]:
     yield ""
     yield from _metrics(comparison)
     yield from section("Warnings", comparison["warnings"])
+    if agreement := comparison.get("agreement"):
+        yield from section("Two judges on the same answers", list(_agreement(agreement, limit)))
     for heading, rows in (("Losses", comparison["losses"]), ("Gains", comparison["gains"])):
         lines = [line for row in rows[:limit] for line in _changed(row)]
         yield from section(f"{heading}: {len(rows)}", lines + _more(len(rows), limit))
@@ -34,6 +36,15 @@ def _metrics(comparison: Comparison) -> Iterator[str]:
         interval = "[{:+.3f}, {:+.3f}]".format(*metric["ci95"]) if metric["ci95"] else "-"
         means = f"{score_text(metric['baseline']):>10}{score_text(metric['candidate']):>11}"
         yield f"{name:<19}{means}{delta:>8}  {interval:<18}{metric['count']:>5}  {metric['verdict']}"
+
+
+def _agreement(agreement: Agreement, limit: int | None) -> Iterator[str]:
+    same, differing, unknown = agreement["same_diagnosis"], agreement["disagreements"], agreement["undiagnosed"]
+    yield f"Diagnoses: {same} the same, {len(differing)} different, {unknown} unknown."
+    for row in differing[:limit]:
+        yield f"row_id {row['candidate_row_id']}  {excerpt(row['user_input'])}"
+        yield f"  {row['baseline']} in the baseline, {row['candidate']} in the candidate"
+    yield from _more(len(differing), limit)
 
 
 def _changed(change: ChangedRow) -> Iterator[str]:

@@ -11,13 +11,13 @@ def is_embedded() -> bool:
     return not os.environ.get("EVALSVC_URL")
 
 
-def connect(*, scoring: bool) -> AbstractContextManager[Client]:
+def connect(*, scoring: bool, judge: str | None = None) -> AbstractContextManager[Client]:
     """Without `scoring`, an embedded service starts no worker and needs no model."""
     if not is_embedded():
         return _remote_client()
     from evalsvc.cli.local import local_client  # Django takes a while to load, and a remote job has no need of it.
 
-    return local_client(scoring)
+    return local_client(scoring, judge)
 
 
 def _remote_client() -> Client:

@@ -13,12 +13,12 @@ def doctor() -> None:
     from evalsvc.cli.startup import load_settings
 
     load_settings()
-    from evalsvc.core.checkup import CHECKS, CheckFailedError
+    from evalsvc.core.checkup import CheckFailedError, checks
 
     for warning in _warnings():
         note(f"Warning: {warning}")
     failed = []
-    for name, check in CHECKS.items():
+    for name, check in checks().items():
         try:
             write_lines([f"ok      {name}: {check()}"], sys.stdout)
         except CheckFailedError as error:

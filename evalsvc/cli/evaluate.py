@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -26,6 +26,7 @@ def evaluate(
     out: Annotated[Path | None, typer.Option(help="Save result.json here.", readable=False)] = None,
     name: Annotated[str | None, typer.Option(help="The job's name; the file's by default.")] = None,
     metrics: Annotated[str | None, typer.Option(help="Score only these metrics, with commas between.")] = None,
+    judge: Annotated[str | None, typer.Option(help="One of the service's judges, such as embedded.")] = None,
     reuse: Annotated[bool, typer.Option(help="Copy the scores that you have paid for before.")] = True,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only check the file and estimate its cost.")] = False,
     require: Annotated[
@@ -35,6 +36,7 @@ def evaluate(
 ) -> None:
     """Score a dataset on the server at EVALSVC_URL, or in this process if that is not set."""
     wanted = [metric.strip() for metric in storable(metrics).split(",")] if metrics else None
+    judge = storable(judge) if judge else None
     requirements = _requirements(require or [], wanted, max_nulls)
     if not file.is_file():
         raise CommandError(
@@ -42,12 +44,15 @@ def evaluate(
         )
     if dry_run:
         with connect(scoring=False) as client, _explaining_refusal(file):
-            print_estimate(client.jobs.estimate(file, metrics=wanted))
+            print_estimate(client.jobs.estimate(file, metrics=wanted, judge=judge))
         return
     if out:
         _check_output(out, file)
-    with connect(scoring=True) as client:
-        job = _wait(client, _upload(client, file, name, wanted, reuse))
+    with connect(scoring=True, judge=judge) as client:
+        job = _wait(
+            client,
+            _upload(client, file, name=storable(name) if name else None, metrics=wanted, reuse=reuse, judge=judge),
+        )
         if out:
             _save_result(client, job, out)
         print_report(client, job)
@@ -92,9 +97,9 @@ def _explaining_refusal(file: Path) -> Iterator[None]:
         raise CommandError("\n".join(map(harmless, lines))) from error
 
 
-def _upload(client: Client, file: Path, name: str | None, metrics: list[str] | None, reuse: bool) -> str:
+def _upload(client: Client, file: Path, **options: Any) -> str:
     with _explaining_refusal(file):
-        created = client.jobs.create(file, name=storable(name) if name else None, metrics=metrics, reuse=reuse)
+        created = client.jobs.create(file, **options)
     # Said now as well as in the report, while there is still time to stop a costly job.
     for warning in created["warnings"]:
         note(f"Warning: {warning}")

@@ -71,11 +71,14 @@ def run_until_stopped() -> NoReturn:
     raise CommandError("Celery has stopped; the log above has the cause.")
 
 
-def fetch_models() -> None:
+def fetch_models(judge: str | None = None) -> None:
     """Download what the judge needs before a job starts, so that two progress bars do not share a line."""
+    from evalsvc.core.work.presence import this_worker
     from evalsvc.scoring.judges.embedded.download import ensure_models
 
     try:
-        ensure_models(settings.JUDGE)
+        # An unknown name is for the upload to refuse.
+        if config := this_worker.judges.get(judge.lower()) if judge else settings.JUDGE:
+            ensure_models(config)
     except JudgeRefusedError as error:
         raise CommandError(str(error)) from None

@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from django.conf import settings
 from django.core.files.storage import default_storage
@@ -15,8 +16,9 @@ from django.db.migrations.executor import MigrationExecutor
 from evalsvc.celery import app
 from evalsvc.core import disk, storage
 from evalsvc.core.db import connect_directly
-from evalsvc.core.work.presence import live_workers
+from evalsvc.core.work.presence import live_workers, this_worker
 from evalsvc.logs import describe
+from evalsvc.scoring.config import DEFAULT, JudgeConfig
 from evalsvc.scoring.engine import Engine
 from evalsvc.scoring.errors import JudgeUnavailableError
 from evalsvc.scoring.judges.provider.retries import RetryPolicy
@@ -81,25 +83,26 @@ def check_storage() -> str:
     return f"files in {settings.DATA_DIR}" + (", which all processes must share" if settings.HAS_BROKER else "")
 
 
-def check_judge() -> str:
+def check_judge(name: str = DEFAULT) -> str:
+    judge = this_worker.judges[name]
     # Each metric has prompts and schemas of its own, any of which a provider may fail on.
-    metrics = tuple(METRICS) if settings.JUDGE.chat else ("response_relevancy", "faithfulness", "semantic_similarity")
+    metrics = tuple(METRICS) if judge.chat else ("response_relevancy", "faithfulness", "semantic_similarity")
     assignment = Assignment(SAMPLE, metrics)
     try:
-        refused = asyncio.run(_score(assignment))
+        refused = asyncio.run(_score(judge, assignment))
     except JudgeUnavailableError as error:
         raise CheckFailedError(str(error)) from None
     if failed := [metric for metric in metrics if assignment.cells[metric].null_reason]:
         raise CheckFailedError(
             f"No score for {', '.join(failed)}. {assignment.cells[failed[0]].evidence['error']} "
-            "Check EVALSVC_JUDGE_MODEL and EVALSVC_EMBEDDING_MODEL."
+            f"Check {(judge.chat and judge.chat.settings) or 'EVALSVC_JUDGE'}_MODEL and EVALSVC_EMBEDDING_MODEL."
         )
-    models = "{model}, with embeddings from {embedding_model}".format(**settings.JUDGE.description)
+    models = "{model}, with embeddings from {embedding_model}".format(**judge.description)
     return f"{models}; requests do without {', '.join(refused)}" if refused else models
 
 
-async def _score(assignment: Assignment) -> list[str]:
-    engine = Engine(replace(settings.JUDGE, concurrency=min(settings.JUDGE.concurrency, JUDGE_CONCURRENCY)), IMPATIENT)
+async def _score(judge: JudgeConfig, assignment: Assignment) -> list[str]:
+    engine = Engine(replace(judge, concurrency=min(judge.concurrency, JUDGE_CONCURRENCY)), IMPATIENT)
     try:
         await engine.score([assignment], "doctor")
         return engine.refused_parameters
@@ -107,9 +110,7 @@ async def _score(assignment: Assignment) -> list[str]:
         await engine.aclose()
 
 
-CHECKS: dict[str, Callable[[], str]] = {
-    "database": check_database,
-    "broker": check_broker,
-    "storage": check_storage,
-    "judge": check_judge,
-}
+def checks() -> dict[str, Callable[[], str]]:
+    # The embedded judge is tried only as the default, or this would download its models for everyone.
+    named = {f"judge {name}": partial(check_judge, name) for name, judge in settings.OTHER_JUDGES.items() if judge.chat}
+    return {"database": check_database, "broker": check_broker, "storage": check_storage, "judge": check_judge, **named}

@@ -151,12 +151,17 @@ class Worker(models.Model):
     """A sign of life from a worker process."""
 
     uid = models.UUIDField(primary_key=True)
-    group = models.CharField(max_length=40)
+    judges = models.JSONField(default=dict, help_text="The identity and description of each, by name.")
     private = models.BooleanField()
     seen_at = models.DateTimeField()
 
     def __str__(self) -> str:
         return str(self.uid)
+
+    @property
+    def groups(self) -> set[str]:
+        """Workers of one group score alike, so they may share a job."""
+        return {self.uid.hex} if self.private else {judge["identity"] for judge in self.judges.values()}
 
 
 class Leased(models.Model):

@@ -16,6 +16,9 @@ SCORING_VERSION = 4
 # Raise this instead where only the embedded judge changes, so that what was paid for at a provider is kept.
 EMBEDDED_VERSION = 2
 
+# The names of the two judges that always exist.
+DEFAULT, EMBEDDED = "default", "embedded"
+
 
 @dataclass(frozen=True)
 class Endpoint:
@@ -24,6 +27,8 @@ class Endpoint:
     model: str
     base_url: str
     api_key: str = field(default="", repr=False)
+    # How the names of its settings begin, where that is not as usual. Errors name them.
+    settings: str | None = None
 
 
 @dataclass(frozen=True)

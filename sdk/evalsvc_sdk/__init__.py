@@ -15,6 +15,7 @@ from evalsvc_sdk.errors import (
     WaitTimeoutError,
 )
 from evalsvc_sdk.replies import (
+    Agreement,
     Alert,
     Analysis,
     Bucket,
@@ -33,6 +34,7 @@ from evalsvc_sdk.replies import (
     MetricComparison,
     MetricMean,
     MetricSummary,
+    NamedJudge,
     Problem,
     Progress,
     Project,
@@ -62,6 +64,7 @@ else:
 
 
 __all__ = [
+    "Agreement",
     "Alert",
     "AlertEvent",
     "Analysis",
@@ -86,6 +89,7 @@ __all__ = [
     "MetricComparison",
     "MetricMean",
     "MetricSummary",
+    "NamedJudge",
     "NetworkError",
     "Problem",
     "Progress",

@@ -6,7 +6,7 @@ from evalsvc_sdk import _settings
 from evalsvc_sdk._http import Http
 from evalsvc_sdk.alerts import Alerts
 from evalsvc_sdk.jobs import Jobs
-from evalsvc_sdk.shared_replies import Project
+from evalsvc_sdk.shared_replies import NamedJudge, Project
 from evalsvc_sdk.tracks import Tracks
 
 
@@ -30,6 +30,10 @@ class Client:
     def project(self) -> Project:
         """The project that the key opens, and the role of its owner there."""
         return cast(Project, self._http.request("GET", "/project"))
+
+    def judges(self) -> list[NamedJudge]:
+        """The judges that a job or track may name."""
+        return cast(list[NamedJudge], self._http.request("GET", "/judges")["judges"])
 
     def close(self) -> None:
         self._http.close()

@@ -35,20 +35,19 @@ class Jobs:
         name: str | None = None,
         metrics: Iterable[str] | None = None,
         reuse: bool = True,
+        judge: str | None = None,
     ) -> CreatedJob:
         """Upload a JSONL dataset, given as a path or an open binary file, and queue it for scoring.
 
         `metrics` defaults to all that the columns allow. `reuse=False` judges again what was scored before.
-        A refused dataset raises `ApiError`, whose `errors` name the lines.
+        `judge` is a name from `client.judges()`. A refused dataset raises `ApiError`, whose `errors` name the lines.
         """
-        fields = {"reuse": str(reuse).lower()}
-        if name is not None:
-            fields["name"] = name
+        fields = given({"reuse": str(reuse).lower(), "name": name, "judge": judge})
         return cast(CreatedJob, self._upload(JOBS, dataset, metrics, fields))
 
-    def estimate(self, dataset: Dataset, *, metrics: Iterable[str] | None = None) -> Estimate:
+    def estimate(self, dataset: Dataset, *, metrics: Iterable[str] | None = None, judge: str | None = None) -> Estimate:
         """Check a dataset as `create` would, and say what it would cost. Nothing is stored or scored."""
-        return cast(Estimate, self._upload("/oneshot/estimate", dataset, metrics, {}))
+        return cast(Estimate, self._upload("/oneshot/estimate", dataset, metrics, given({"judge": judge})))
 
     def compare(
         self,
@@ -72,7 +71,7 @@ class Jobs:
         return cast(Job, self._http.request("GET", _path(eval_uid)))
 
     def list(self, *, page_size: int = 100) -> Iterator[Job]:
-        """All your jobs, newest first. Pages are fetched as they are needed."""
+        """All the project's jobs, newest first. Pages are fetched as they are needed."""
         return self._http.pages(JOBS, "jobs", limit=page_size)
 
     def rows(

@@ -6,6 +6,7 @@ from evalsvc_sdk.alert_replies import Alert as Alert
 from evalsvc_sdk.alert_replies import CreatedAlert as CreatedAlert
 from evalsvc_sdk.alert_replies import Delivery as Delivery
 from evalsvc_sdk.shared_replies import Judge as Judge
+from evalsvc_sdk.shared_replies import NamedJudge as NamedJudge
 from evalsvc_sdk.shared_replies import Project as Project
 from evalsvc_sdk.shared_replies import Usage as Usage
 from evalsvc_sdk.track_replies import Bucket as Bucket
@@ -79,6 +80,7 @@ class Job(TypedDict):
     judge: Judge | None
     progress: Progress
     # An estimate, while rows are being scored.
+    judge_name: str
     seconds_left: int | None
     usage: Usage
     created_at: str
@@ -160,7 +162,24 @@ class LostScore(TypedDict):
     metrics: list[str]
 
 
+class Disagreement(TypedDict):
+    user_input: str
+    baseline_row_id: int
+    candidate_row_id: int
+    baseline: str
+    candidate: str
+
+
+class Agreement(TypedDict):
+    same_diagnosis: int
+    undiagnosed: int
+    disagreements: list[Disagreement]
+    mean_gaps: dict[str, float]
+
+
 class Comparison(TypedDict):
+    # Only where two judges scored the same answers.
+    agreement: Agreement | None
     outcome: Literal["holds", "inconclusive", "regressed"]
     tolerance: float
     paired_rows: int

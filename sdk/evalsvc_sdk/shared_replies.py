@@ -15,6 +15,13 @@ class Judge(TypedDict):
     embedding_model: str
 
 
+class NamedJudge(TypedDict):
+    name: str
+    kind: str
+    model: str
+    default: bool
+
+
 class Usage(TypedDict):
     judge_calls: int
     prompt_tokens: int

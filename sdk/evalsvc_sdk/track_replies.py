@@ -16,6 +16,7 @@ class Track(TypedDict):
     daily_token_budget: int | None
     retention_days: int | None
     contexts_from_prompt: bool
+    judge: str
     created_at: str
 
 

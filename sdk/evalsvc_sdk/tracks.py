@@ -20,6 +20,7 @@ class TrackSettings(TypedDict, total=False):
     daily_token_budget: int | None
     retention_days: int | None
     contexts_from_prompt: bool
+    judge: str
 
 
 class Filters(TypedDict, total=False):
@@ -47,7 +48,7 @@ class Tracks:
         return cast(Track, self._http.request("POST", TRACKS, json={"name": name, **settings}))
 
     def list(self, *, page_size: int = 100) -> Iterator[Track]:
-        """All your tracks, disabled ones too. Pages are fetched as they are needed."""
+        """All the project's tracks, disabled ones too. Pages are fetched as they are needed."""
         return self._http.pages(TRACKS, "tracks", limit=page_size)
 
     def get(self, track_uid: str) -> TrackDetail:

@@ -26,7 +26,7 @@ def test_a_poll_brings_the_status_and_what_the_job_waits_for(visitor, api):
     Worker.objects.all().delete()
     assert "No worker is running." in visitor.get(path, headers=POLL).text
 
-    Worker.objects.create(uid=api.user.user_uid, private=False, seen_at=timezone.now())
+    Worker.objects.create(uid=api.user.user_uid, judges={"default": {}}, private=False, seen_at=timezone.now())
     Job.objects.update(status="processing", waiting_reason="The judge is down.")
 
     assert re.search(">Waiting<.*The judge is down", visitor.get(path, headers=POLL).text, re.DOTALL)

@@ -50,7 +50,9 @@ def test_a_held_slice_is_left_alone_until_its_lease_runs_out(api):
 def test_a_worker_leaves_some_of_the_last_slices_to_another(api, monkeypatch):
     def slices_taken(workers):
         for _ in range(workers):
-            Worker.objects.create(uid=uuid.uuid4(), group=this_worker.group, private=False, seen_at=timezone.now())
+            Worker.objects.create(
+                uid=uuid.uuid4(), judges=this_worker.record.judges, private=False, seen_at=timezone.now()
+            )
         uid, held = api.submit(RowFactory.build_batch(80)), []
         monkeypatch.setattr(backlog, "turns_in_hand", lambda owner: len(held) + 1)
         held.extend(iter(lambda: claim_turn(api.project.pk), None))
@@ -165,7 +167,7 @@ def upgrade(settings, monkeypatch):
 
 def test_an_upgrade_starts_a_running_job_again_once_the_old_workers_are_gone(api, settings, monkeypatch):
     uid = api.submit(RowFactory.build_batch(21), metrics="semantic_similarity")
-    Worker.objects.create(uid=uuid.uuid4(), group=this_worker.group, private=False, seen_at=timezone.now())
+    Worker.objects.create(uid=uuid.uuid4(), judges=this_worker.record.judges, private=False, seen_at=timezone.now())
     claim_turn(api.project.pk)()
     old_turn = claim_turn(api.project.pk)
     upgrade(settings, monkeypatch)

@@ -22,7 +22,7 @@ SECRET = "classified"
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 PUBLIC = {"/healthz", "/readyz", "/api/schema", "/api/docs", "/admin/login/", "/login", "/logout"}
 # The routes that take no id, because they list or create things in the caller's own project.
-OWN_THINGS = ("/jobs", "/oneshot/estimate", "/tracks", "/keys", "/password", "/project", "/projects")
+OWN_THINGS = ("/jobs", "/oneshot/estimate", "/tracks", "/keys", "/password", "/project", "/projects", "/judges")
 POSTS_THAT_READ = ("/oneshot/results", "/oneshot/estimate")
 # What any member may post, since it concerns only themselves.
 PERSONAL = ("/keys", "/password", "/projects", "/leave")

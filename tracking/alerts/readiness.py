@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from datetime import timedelta
 from functools import cached_property
 
-from django.conf import settings
 from django.utils import timezone
 
+from evalsvc.core.judges import judges_on_offer
 from evalsvc.scoring import drift
 from evalsvc.scoring.metrics import METRICS
 from tracking.alerts.models import AlertKind, AlertRule
@@ -87,7 +87,8 @@ class Supply:
             return ""
         if self.track.sample_rate == 0:
             return "The track's sample rate is 0, so it spends no tokens."
-        return "" if settings.JUDGE.chat else "The embedded judge spends no tokens."
+        judge = judges_on_offer().get(self.track.judge)
+        return "The embedded judge spends no tokens." if judge and judge.kind == "embedded" else ""
 
     @cached_property
     def _budget_is_spent(self) -> bool:

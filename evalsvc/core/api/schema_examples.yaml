@@ -29,6 +29,7 @@ oneshot_jobs_get:
     waiting_reason: null
     warnings: []
     judge: &judge {kind: openai, model: gpt-6-luna, embedding_model: text-embedding-3-small}
+    judge_name: default
     progress: {rows_done: 8, rows_total: 8}
     seconds_left: null
     usage: &job_usage
@@ -98,6 +99,7 @@ oneshot_compare:
     regressions: []
     doubts: []
     warnings: []
+    agreement: null
     lost_scores: []
     losses: []
     gains: &gains
@@ -119,6 +121,7 @@ tracks_create:
     daily_token_budget: null
     retention_days: 90
     contexts_from_prompt: false
+    judge: default
     created_at: "2026-03-02T08:00:04.689313Z"
 
 tracks_list:
@@ -280,3 +283,11 @@ tracks_alerts_history:
         recovered: true
         trace_ids: []
         created_at: "2026-03-02T11:40:12.310552Z"
+
+project_get:
+  reply: {project_uid: eef0dc71-faf7-4025-860a-4c7181390ac7, name: Support bot, role: member}
+
+judges_list:
+  reply:
+    judges:
+      - {name: default, kind: openai, model: gpt-6-luna, default: true}

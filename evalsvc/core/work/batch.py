@@ -16,6 +16,7 @@ from evalsvc.core.models import StoredCell, Tally
 from evalsvc.core.work import judging
 from evalsvc.core.work.leases import Lease, LeaseLostError
 from evalsvc.core.work.presence import this_worker
+from evalsvc.scoring.config import JudgeConfig
 from evalsvc.scoring.errors import JudgeUnavailableError
 from evalsvc.scoring.samples import JUDGE_FAULTS, Assignment, NullReason, Usage
 
@@ -35,6 +36,7 @@ class Batch:
     `finish` is given each item once, as soon as all of its cells are saved.
     """
 
+    judge: JudgeConfig
     project_id: int
     collection: UUID
     assignments: dict[int, Assignment]
@@ -51,7 +53,7 @@ class Batch:
     def score(self) -> None:
         """Fill in every assignment's cells. Whatever was finished is saved, even if this raises."""
         self._digests = {
-            (item, metric): settings.JUDGE.cell_digest(assignment.sample, metric)
+            (item, metric): self.judge.cell_digest(assignment.sample, metric)
             for item, assignment in self.assignments.items()
             for metric in assignment.metrics
         }
@@ -59,7 +61,7 @@ class Batch:
         if self.reuse:
             self._copy_earlier_cells()
         release_connection()
-        judged = judging.submit(list(self._unfinished()), str(self.project_id), self.collection)
+        judged = judging.submit(self.judge, list(self._unfinished()), str(self.project_id), self.collection)
         try:
             while not futures.wait([judged], min(BEAT_SECONDS, settings.LEASE_SECONDS / 4)).done:
                 if this_worker.stopping.is_set():

@@ -1,4 +1,4 @@
-"""The one event loop of a worker process, which owns the engine and with it the limit on calls in flight."""
+"""The one event loop of a worker process, which owns each judge's engine and with it the limit on calls in flight."""
 
 import asyncio
 import functools
@@ -8,8 +8,6 @@ import threading
 from collections.abc import Hashable, Sequence
 from concurrent.futures import Future
 from typing import TYPE_CHECKING
-
-from django.conf import settings
 
 from evalsvc.scoring.config import JudgeConfig
 from evalsvc.scoring.samples import Assignment
@@ -21,8 +19,8 @@ _engines: dict[JudgeConfig, "Engine"] = {}
 _starting = threading.Lock()
 
 
-def submit(assignments: Sequence[Assignment], project: str, line: Hashable) -> Future[None]:
-    return asyncio.run_coroutine_threadsafe(_score(settings.JUDGE, assignments, project, line), _loop())
+def submit(judge: JudgeConfig, assignments: Sequence[Assignment], project: str, line: Hashable) -> Future[None]:
+    return asyncio.run_coroutine_threadsafe(_score(judge, assignments, project, line), _loop())
 
 
 def warm_up() -> None:

@@ -2,6 +2,7 @@
 
 import threading
 import uuid
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -11,6 +12,7 @@ from django.utils import timezone
 
 from evalsvc.core.db import writing
 from evalsvc.core.models import Worker
+from evalsvc.scoring.config import DEFAULT, JudgeConfig
 
 # A worker counts as gone after this many lease periods of silence: long enough for a restart.
 ABSENT_LEASES = 5
@@ -26,9 +28,14 @@ class ThisWorker:
     awake_since: datetime = field(default_factory=timezone.now)
 
     @property
-    def group(self) -> str:
-        """Workers of one group score alike, so they may share a job."""
-        return self.uid.hex if self.private else settings.JUDGE.identity
+    def judges(self) -> dict[str, JudgeConfig]:
+        return {DEFAULT: settings.JUDGE, **settings.OTHER_JUDGES}
+
+    @property
+    def record(self) -> Worker:
+        """What other processes are told. It has no address or key."""
+        judges = {name: {"identity": judge.identity, **judge.description} for name, judge in self.judges.items()}
+        return Worker(uid=self.uid, judges=judges, private=self.private, seen_at=timezone.now())
 
     def knows_who_is_gone(self) -> bool:
         """After a restart, a database outage or a laptop's sleep, the others need time to show themselves too."""
@@ -42,7 +49,7 @@ this_worker = ThisWorker()
 def announce() -> None:
     now = timezone.now()
     with writing():
-        Worker(uid=this_worker.uid, group=this_worker.group, private=this_worker.private, seen_at=now).save()
+        this_worker.record.save()
         Worker.objects.filter(seen_at__lt=now - _absence()).delete()
     if now - this_worker.seen_at > _lease():
         this_worker.awake_since = now
@@ -63,6 +70,17 @@ def live_workers() -> QuerySet[Worker]:
 
 def recent_workers() -> QuerySet[Worker]:
     return Worker.objects.filter(seen_at__gte=timezone.now() - _absence())
+
+
+def groups_of(workers: Iterable[Worker]) -> set[str]:
+    return {group for worker in workers for group in worker.groups}
+
+
+def why_no_worker(judge: str, workers: Sequence[Worker]) -> str:
+    """Empty if one of the workers has the judge."""
+    if not workers:
+        return "No worker is running."
+    return "" if any(judge in worker.judges for worker in workers) else f"No worker has the judge `{judge}`."
 
 
 def _lease() -> timedelta:

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from evalsvc.scoring.comparison import findings
+from evalsvc.scoring.comparison.agreement import agreement
 from evalsvc.scoring.comparison.changes import Change
 from evalsvc.scoring.comparison.evidence import Evidence
 from evalsvc.scoring.comparison.pairing import QUESTION, pair_rows
@@ -37,6 +38,7 @@ def compare(
             name: (asdict(difference) if difference else NO_FIGURES) | {"verdict": evidence.verdicts[name]}
             for name, difference in evidence.differences.items()
         },
+        "agreement": agreement(evidence),
         **_rows(evidence.changes),
     }
 

@@ -48,8 +48,9 @@ PROBE_OPTIONS = [PROBE_FORMAT, *SAMPLING, FIRST_LIMIT]
 
 class ProviderJudge:
     def __init__(self, endpoint: Endpoint, limiter: FairLimiter, retries: RetryPolicy) -> None:
-        self._connection = Connection(endpoint, SETTINGS, retries.timeout)
-        self._dialect = Dialect(Retrier(limiter, retries), SETTINGS)
+        settings = endpoint.settings or SETTINGS
+        self._connection = Connection(endpoint, settings, retries.timeout)
+        self._dialect = Dialect(Retrier(limiter, retries), settings)
         self.refused = self._dialect.refused
         # For each limit on the reply, the length of the shortest prompt that left no room for it.
         self._no_room_from: defaultdict[int, float] = defaultdict(lambda: math.inf)

@@ -1,0 +1,42 @@
+"""Where two judges differ on the same answers."""
+
+from statistics import fmean
+from typing import Any
+
+from evalsvc.scoring.comparison.changes import Change
+from evalsvc.scoring.comparison.evidence import Evidence
+from evalsvc.scoring.diagnosis import Diagnosis
+from evalsvc.scoring.samples import COLUMNS
+
+
+def agreement(evidence: Evidence) -> dict[str, Any] | None:
+    """None unless the judges are all that differs between the runs."""
+    baseline, candidate, pairs = evidence.baseline, evidence.candidate, evidence.changes
+    same_judge = (baseline.judge, baseline.judge_id) == (candidate.judge, candidate.judge_id)
+    if same_judge or not pairs or evidence.pairing.share < 1 or not all(map(_has_the_same_text, pairs)):
+        return None
+    # Two judges that both cannot tell have not agreed on anything.
+    diagnosed = [pair for pair in pairs if Diagnosis.UNKNOWN not in (pair.baseline.diagnosis, pair.candidate.diagnosis)]
+    differing = [pair for pair in diagnosed if pair.baseline.diagnosis != pair.candidate.diagnosis]
+    differing.sort(key=lambda pair: -sum(map(abs, pair.deltas.values())))
+    gaps = {name: [abs(pair.deltas.get(name, 0)) for pair in pairs if pair.has_both(name)] for name in evidence.metrics}
+    return {
+        "same_diagnosis": len(diagnosed) - len(differing),
+        "undiagnosed": len(pairs) - len(diagnosed),
+        "disagreements": list(map(_disagreement, differing)),
+        "mean_gaps": {name: round(fmean(each), 6) for name, each in gaps.items() if each},
+    }
+
+
+def _has_the_same_text(pair: Change) -> bool:
+    return all(getattr(pair.baseline, column) == getattr(pair.candidate, column) for column in COLUMNS)
+
+
+def _disagreement(pair: Change) -> dict[str, Any]:
+    return {
+        "user_input": pair.baseline.user_input,
+        "baseline_row_id": pair.baseline.row_id,
+        "candidate_row_id": pair.candidate.row_id,
+        "baseline": pair.baseline.diagnosis,
+        "candidate": pair.candidate.diagnosis,
+    }
