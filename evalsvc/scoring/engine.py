@@ -20,9 +20,9 @@ from evalsvc.scoring.judges.provider.embeddings import ProviderEmbedder
 from evalsvc.scoring.judges.provider.limiter import FairLimiter, batch_began
 from evalsvc.scoring.judges.provider.retries import RetryPolicy
 from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics.ragas_scorers import SCORERS
 from evalsvc.scoring.planner import reason_not_to_judge
 from evalsvc.scoring.samples import Assignment, Cell, NullReason, Sample
-from evalsvc.scoring.scorers import SCORERS
 from evalsvc.scoring.sharing import BatchingEmbedder, SharedJudge
 from evalsvc.scoring.text import storable
 

@@ -8,8 +8,8 @@ from dataclasses import asdict, replace
 import pytest
 
 from evalsvc.scoring.engine import Engine
+from evalsvc.scoring.metrics.ragas_scorers import SCORERS
 from evalsvc.scoring.samples import Cell, NullReason, Sample, Usage
-from evalsvc.scoring.scorers import SCORERS
 from tests.scoring.engine_kit import HALF_RIGHT, QUESTION, REFUNDS, SAMPLES, assign, cell, run, values
 from tests.support.provider import QUICK_RETRIES, says, scripted_provider, usual_response, vectors
 from tests.support.stub import ROOT, stub_judge
