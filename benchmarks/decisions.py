@@ -17,7 +17,7 @@ from benchmarks.harness.service import serving, stand_in_judge
 from evalsvc.scoring.comparison import Run, RunRow, compare
 from evalsvc.scoring.comparison.paired import clear_among
 from evalsvc.scoring.drift import Scores
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics import STANDARD, ragas
 from evalsvc_sdk import Client
 
 ESTIMATED: Final = ("judge_calls", "prompt_tokens", "completion_tokens", "embedding_tokens")
@@ -33,14 +33,14 @@ def beta_shape(mean: float = MEAN, spread: float = SPREAD) -> tuple[float, float
 
 def table_of_scores(rng: Rng, rows: int, correlation: float = 0) -> Scores:
     """A row for each question and a column for each metric. Rows are independent, and a Gaussian copula ties each."""
-    shared, own = rng.normal(size=(rows, 1)), rng.normal(size=(rows, len(METRICS)))
+    shared, own = rng.normal(size=(rows, 1)), rng.normal(size=(rows, len(STANDARD)))
     latent = np.sqrt(correlation) * shared + np.sqrt(1 - correlation) * own
     return np.asarray(betaincinv(*beta_shape(), ndtr(latent)))
 
 
 def compared(baseline: Scores, candidate: Scores) -> dict[str, Any]:
     def run(table: Scores) -> Run:
-        rows = (dict(zip(METRICS, scores, strict=True)) for scores in table.tolist())
+        rows = (dict(zip(STANDARD, scores, strict=True)) for scores in table.tolist())
         return Run(rows=[RunRow(row_id=n, user_input=str(n), response="a", metrics=row) for n, row in enumerate(rows)])
 
     return compare(run(baseline), run(candidate))
@@ -49,14 +49,14 @@ def compared(baseline: Scores, candidate: Scores) -> dict[str, Any]:
 def false_verdict(rng: Rng, rows: int, correlation: float = 0) -> bool:
     """Straight through the test behind the verdicts, since the rest of a comparison takes far longer."""
     baseline, candidate = (table_of_scores(rng, rows, correlation).T.tolist() for _ in range(2))
-    sides = zip(METRICS, baseline, candidate, strict=True)
+    sides = zip(STANDARD, baseline, candidate, strict=True)
     return bool(clear_among({name: list(zip(before, after, strict=True)) for name, before, after in sides}))
 
 
 def change_found(rng: Rng) -> bool:
     """One metric of the nine falls by 0.05. Two independent spreads of 0.2 / sqrt(2) give differences of s.d. 0.2."""
     spread = 0.2 / np.sqrt(2)
-    baseline, candidate = (rng.beta(*beta_shape(MEAN, spread), (500, len(METRICS))) for _ in range(2))
+    baseline, candidate = (rng.beta(*beta_shape(MEAN, spread), (500, len(STANDARD))) for _ in range(2))
     candidate[:, 0] = rng.beta(*beta_shape(MEAN - 0.05, spread), 500)
     return bool(compared(baseline, candidate)["metrics"]["faithfulness"]["verdict"] == "worse")
 
@@ -65,7 +65,7 @@ def ruined_quarter(rng: Rng, noise: float = 0) -> str:
     """The outcome when 10 answers of 40 score 0. With no noise the other rows keep their scores, as reuse has it."""
     baseline = table_of_scores(rng, 40, CORRELATION)
     candidate = (baseline + rng.normal(0, noise, baseline.shape)).clip(0, 1)
-    for column, metric in enumerate(METRICS.values()):
+    for column, metric in enumerate(ragas.METRICS):
         if "response" in metric.inputs and metric.higher_is_better:
             candidate[::4, column] = 0
     return str(compared(baseline, candidate)["outcome"])

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.harness.processes import BenchmarkError
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics import STANDARD
 from evalsvc.scoring.samples import COLUMNS, Sample
 
 CHECKOUT = Path(__file__).parents[1]
@@ -54,7 +54,7 @@ def started(tree: Path, cores: int) -> Iterator[Contender]:
         preexec_fn=lambda: os.sched_setaffinity(0, allowed),
     ) as process:
         contender = Contender(process)
-        contender.score([WARM_UP], *METRICS)
+        contender.score([WARM_UP], *STANDARD)
         yield contender
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.embedded_release import CHECKOUT, RELEASE, release_tree, started
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics import STANDARD
 from evalsvc.scoring.samples import Sample
 from tools.labelled import read_labelled
 
@@ -19,7 +19,7 @@ def measure_cost(samples: Sequence[Sample], cache: Path) -> list[Target]:
     """On one core, so that no CPU goes on sharing out work. They take turns, so that other load slows them alike."""
     progress(f"Timing {len(samples)} rows on all nine metrics")
     with started(CHECKOUT, cores=1) as now, started(release_tree(cache), cores=1) as before:
-        runs = [[contender.score([sample], *METRICS) for contender in (now, before)] for sample in samples]
+        runs = [[contender.score([sample], *STANDARD) for contender in (now, before)] for sample in samples]
     cpu = np.array([[run["cpu_seconds"] for run in pair] for pair in runs])
     memory = [run["peak_memory"] / 1024 for run in runs[-1]]
     print_table(
@@ -44,7 +44,7 @@ def measure_cores(samples: Sequence[Sample]) -> list[Target]:
     for cores in (1, 2):
         progress(f"Timing {len(samples)} rows on {cores} of the cores")
         with started(CHECKOUT, cores) as contender:
-            seconds.append(contender.score(samples, *METRICS)["seconds"])
+            seconds.append(contender.score(samples, *STANDARD)["seconds"])
     print_table(
         ["Cores", "Seconds a row"], [[str(at + 1), f"{each / len(samples):.2f}"] for at, each in enumerate(seconds)]
     )

@@ -10,7 +10,7 @@ from typing import Any
 from dashboard.templatetags.pages import duration, number
 from dashboard.wording import DIAGNOSES, label
 from evalsvc.scoring.diagnosis import Diagnosis
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics import METRICS, in_order
 from tracking.models import JudgeChange, QueryStatus
 from tracking.selectors import ANY_QUERY
 
@@ -116,7 +116,7 @@ def trends(
 
     slots = [slot(bucket) for bucket in buckets]
     scored = [slot for slot in slots if slot.bucket["count"]]
-    metrics = [name for name in METRICS if any(name in bucket["metrics"] for bucket in buckets)]
+    metrics = in_order(name for bucket in buckets for name in bucket["metrics"])
     quality = [_diagnoses(scored), *(_quality(scored, name) for name in metrics)] if scored else []
     changes = [
         change for change in judge_changes if max(since, buckets[0]["start"]) <= change.at < min(until, last + step)

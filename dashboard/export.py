@@ -75,12 +75,13 @@ def _line(trace: Trace) -> bytes:
 
 
 def _row(trace: Trace) -> dict[str, Any]:
-    row = {column: getattr(trace.sample, column) for column in COLUMNS}
+    sample = trace.sample
+    row = {column: getattr(sample, column) for column in COLUMNS}
     if not (trace.retrieved_contexts or trace.nothing_retrieved):
         # In a dataset, an empty list would say that nothing was retrieved.
         row["retrieved_contexts"] = None
     row |= {"trace_id": trace.trace_id, "started_at": trace.started_at}
-    for key, value in trace.metadata.items():
+    for key, value in trace.typed_metadata.items():
         column = key
         # An upload matches its own columns whatever their case and outer spaces.
         while column in row or column.strip().lower() in COLUMNS:

@@ -31,7 +31,7 @@ def job_as_csv(job: Job) -> FileResponse:
 def _cells(row: Row, metrics: list[str]) -> list[object]:
     return [
         row.row_id,
-        *(_as_text(getattr(row, column)) for column in TEXT_COLUMNS),
+        *(_as_text(getattr(row, column) or "") for column in TEXT_COLUMNS),
         *(row.scores.get(metric) for metric in metrics),
         *(json.dumps(getattr(row, column), ensure_ascii=False) for column in JSON_COLUMNS),
     ]

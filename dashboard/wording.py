@@ -59,11 +59,14 @@ INPUTS = {
     "response": ("an answer", "Turn on the instrumentor's capture of content, or set evalsvc.response."),
     "retrieved_contexts": ("contexts", "Record the retriever's documents, or set evalsvc.retrieved_contexts."),
     "reference": ("a reference", "Set evalsvc.reference on a span, or give record_query a reference."),
+    "retrieved_context_ids": ("the retrieved ids", "Set evalsvc.metadata.retrieved_context_ids to a list."),
+    "reference_context_ids": ("the right ids", "Set evalsvc.metadata.reference_context_ids to a list."),
 }
+ABBREVIATIONS = {"mrr": "MRR", "ndcg": "nDCG"}
 
 
 def label(name: str) -> str:
-    return name.replace("_", " ").capitalize()
+    return " ".join(ABBREVIATIONS.get(word, word) for word in name.capitalize().split("_"))
 
 
 def counted(count: int, noun: str) -> str:

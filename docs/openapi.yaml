@@ -735,6 +735,10 @@ paths:
           - factual_correctness
           - context_precision
           - context_recall
+          - retrieval_recall
+          - retrieval_precision
+          - retrieval_mrr
+          - retrieval_ndcg
           type: string
           minLength: 1
         description: Put the rows that do worst on this metric first.
@@ -1598,6 +1602,10 @@ paths:
           - factual_correctness
           - context_precision
           - context_recall
+          - retrieval_recall
+          - retrieval_precision
+          - retrieval_mrr
+          - retrieval_ndcg
           type: string
           minLength: 1
         description: The metric that `below` and `above` test.
@@ -1748,6 +1756,10 @@ paths:
           - factual_correctness
           - context_precision
           - context_recall
+          - retrieval_recall
+          - retrieval_precision
+          - retrieval_mrr
+          - retrieval_ndcg
           type: string
           minLength: 1
         description: The metric that `below` and `above` test.
@@ -1993,6 +2005,10 @@ paths:
           - factual_correctness
           - context_precision
           - context_recall
+          - retrieval_recall
+          - retrieval_precision
+          - retrieval_mrr
+          - retrieval_ndcg
           type: string
           minLength: 1
         description: The metric that `below` and `above` test.
@@ -3007,6 +3023,10 @@ components:
       - factual_correctness
       - context_precision
       - context_recall
+      - retrieval_recall
+      - retrieval_precision
+      - retrieval_mrr
+      - retrieval_ndcg
       type: string
     MetricSummary:
       type: object
@@ -3065,7 +3085,7 @@ components:
             $ref: '#/components/schemas/MetricName'
           nullable: true
           description: Null scores all that a query allows.
-          maxItems: 9
+          maxItems: 13
           minItems: 1
         sample_rate:
           type: number
@@ -3156,7 +3176,7 @@ components:
             $ref: '#/components/schemas/MetricName'
           nullable: true
           description: Null scores all that a query allows.
-          maxItems: 9
+          maxItems: 13
           minItems: 1
         sample_rate:
           type: number
@@ -3330,6 +3350,10 @@ components:
               - factual_correctness
               - context_precision
               - context_recall
+              - retrieval_recall
+              - retrieval_precision
+              - retrieval_mrr
+              - retrieval_ndcg
               type: string
           description: Each input that the query lacks, with the track's metrics that
             need it.
@@ -3750,6 +3774,10 @@ components:
               - factual_correctness
               - context_precision
               - context_recall
+              - retrieval_recall
+              - retrieval_precision
+              - retrieval_mrr
+              - retrieval_ndcg
               type: string
           description: Each input that no recent query has, with those of `metrics`
             that need it.

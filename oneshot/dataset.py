@@ -7,7 +7,16 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import IO, Any
 
-from evalsvc.scoring.samples import COLUMNS, OPTIONAL_COLUMNS, REQUIRED_COLUMNS, Sample, is_blank
+from evalsvc.scoring.samples import (
+    COLUMNS,
+    ID_COLUMNS,
+    OPTIONAL_COLUMNS,
+    REQUIRED_COLUMNS,
+    Sample,
+    as_ids,
+    id_columns,
+    is_blank,
+)
 from evalsvc.scoring.text import storable
 from oneshot import jsonl
 from oneshot.jsonl import JsonlError, Line, shorten, type_name
@@ -47,24 +56,26 @@ class Dataset:
     warnings: list[str]
 
 
-def read_dataset(file: IO[bytes]) -> Dataset:
+def read_dataset(file: IO[bytes], needs_response: bool = True) -> Dataset:
     """Read a seekable file from its start, and leave it open and rewound. Bad input raises only `DatasetError`."""
     if file.seek(0, io.SEEK_END) > MAX_BYTES:
         raise DatasetError([_file_problem(f"is larger than {MAX_BYTES >> 20} MiB; split it into smaller files")])
-    reader = _Reader()
+    reader = _Reader(REQUIRED_COLUMNS if needs_response else ("user_input",))
     with jsonl.open_lines(file) as lines:
         problems = list(islice(reader.read(lines), MAX_COUNTED))
     if problems:
         raise DatasetError(problems)
     reader.note_empty_retrievals()
     present = {column for row in reader.rows for column in row.sample.columns}
-    return Dataset(reader.rows, [column for column in COLUMNS if column in present], list(reader.warnings.values()))
+    columns = [column for column in (*COLUMNS, *ID_COLUMNS) if column in present]
+    return Dataset(reader.rows, columns, list(reader.warnings.values()))
 
 
 class _Reader:
     """Gathers rows and warnings. Problems are yielded, so that reading stops once the caller has enough."""
 
-    def __init__(self) -> None:
+    def __init__(self, required: tuple[str, ...]) -> None:
+        self.required = required
         self.rows: list[DatasetRow] = []
         self.warnings: dict[str, str] = {}
         # The rows whose list of contexts is empty or blank. One that is null or left out was just not recorded.
@@ -131,7 +142,7 @@ class _Reader:
                 yield Problem(line, shorten(name), f"`{shorten(name)}` {error}.")
 
         metadata = {name: value for name, value in fields.items() if name not in COLUMNS}
-        for column in REQUIRED_COLUMNS:
+        for column in self.required:
             if fields.get(column) is None and column not in refused:
                 refused.add(column)
                 yield Problem(line, column, _missing(column, fields))
@@ -139,9 +150,16 @@ class _Reader:
             contexts = fields.get("retrieved_contexts")
             if contexts is not None and is_blank(contexts):
                 self.empty_retrievals.append(len(self.rows))
-            sample = Sample(fields["user_input"], fields["response"], contexts or (), fields.get("reference"))
-            self.rows.append(DatasetRow(sample, metadata))
+            sample = Sample(fields["user_input"], fields.get("response"), contexts or (), fields.get("reference"))
+            self.rows.append(DatasetRow(sample.with_ids(metadata), metadata))
+            self._warn_of_odd_ids(metadata, line)
             self._warn_of_lookalikes(sample, metadata)
+
+    def _warn_of_odd_ids(self, metadata: dict[str, Any], line: int) -> None:
+        for column, value in id_columns(metadata).items():
+            if value not in (None, "") and as_ids(value) is None:
+                fault = f"`{column}` is not a list of strings or integers on line {line}."
+                self.warnings.setdefault(column, f"{fault} Such rows get no retrieval scores.")
 
     def _warn_of_lookalikes(self, sample: Sample, metadata: dict[str, Any]) -> None:
         for column in OPTIONAL_COLUMNS:

@@ -33,7 +33,7 @@ def analyse_job(job: Job) -> dict[str, Any]:
         }
         for metric, scores in selectors.scores_by_metric(job).items()
     }
-    answers = job.rows.values_list("response", flat=True).iterator(100)
+    answers = job.rows.exclude(response=None).values_list("response", flat=True).iterator(100)
     return {
         "metrics": metrics,
         "diagnoses": Counter(job.rows.values_list("diagnosis", flat=True)),

@@ -22,6 +22,7 @@ from evalsvc.core.work.presence import this_worker
 from evalsvc.core.work.wakeups import wake
 from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.estimate import estimate_usage
+from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.planner import Plan, plan
 from evalsvc.scoring.text import storable
 from oneshot.dataset import Dataset, read_dataset
@@ -116,9 +117,10 @@ def estimate_job(file: "UploadedFile[bytes]", metrics: Collection[str] | None) -
 
 
 def _read_and_plan(file: "UploadedFile[bytes]", metrics: Collection[str] | None) -> tuple[Dataset, Plan]:
+    needs_response = any("response" in METRICS[name].inputs for name in metrics or METRICS)
     release_connection()  # Waiting, parsing and storing can take a while.
     with giving_way(file.size or 0):
-        dataset = read_dataset(file.open("rb"))
+        dataset = read_dataset(file.open("rb"), needs_response)
     planned = plan(dataset.columns, metrics)
     if not planned.metrics:
         reasons = " ".join(f"{metric}: {planned.skipped[metric]}" for metric in metrics or ())

@@ -104,7 +104,7 @@ def _start(job: QuerySet[Job], judge: JudgeConfig) -> None:
 
 def _score_rows(piece: Slice, lease: Lease[Slice], judge: JudgeConfig) -> None:
     job, record = piece.job, Job.objects.filter(pk=piece.job_id)
-    rows = {row.row_id: row for row in job.rows.filter(row_id__in=piece.row_ids, scored=False).defer("metadata")}
+    rows = {row.row_id: row for row in job.rows.filter(row_id__in=piece.row_ids, scored=False)}
     assignments = {row_id: Assignment(row.sample, tuple(job.metrics)) for row_id, row in rows.items()}
 
     def add_usage(spent: dict[int, Usage]) -> None:

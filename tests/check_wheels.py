@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 from benchmarks.harness.service import sign_in
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics import STANDARD
 from tests.support import server as commands
 from tests.support.factories import RowFactory, jsonl
 
@@ -32,7 +32,7 @@ def test_eval_scores_a_file_on_the_embedded_judge(tmp_path):
     run = commands.run_cli("eval", "answers.jsonl", "--out", "result.json", env={"EVALSVC_DATA_DIR": tmp_path / "data"})
 
     assert run.returncode == 0, run.stderr
-    assert json.loads(Path("result.json").read_text())["summary"].keys() == METRICS.keys()
+    assert json.loads(Path("result.json").read_text())["summary"].keys() == set(STANDARD)
 
 
 def test_serve_shows_the_demo_on_styled_pages_and_the_sdk_alone_talks_to_it(tmp_path, judge):

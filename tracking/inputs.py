@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet
 
 from evalsvc.scoring.diagnosis import Diagnosis
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics import METRICS, STANDARD
+from evalsvc.scoring.samples import ID_COLUMNS
 from tracking.models import Trace, TraceState, Track
 
 RECENT_QUERIES = 50
@@ -19,6 +20,7 @@ SENT = {
     "response": Q(response__isnull=False),
     "retrieved_contexts": Q(nothing_retrieved=True) | ~Q(retrieved_contexts=[]),
     "reference": ~Q(reference=""),
+    **{column: Q(metadata__has_key=column) for column in ID_COLUMNS},
 }
 
 
@@ -39,7 +41,7 @@ def gaps_in(track: Track) -> Gaps:
     losses = list(recent.order_by("-started_at").values_list("telemetry_loss", flat=True))
     lost = list(filter(None, losses))
     bare = recent.filter(telemetry_loss=None, response__isnull=False).exclude(SENT["retrieved_contexts"]).count()
-    wanted = _needing(track.metrics or METRICS, ["retrieved_contexts"])
+    wanted = _needing(track.metrics or STANDARD, ["retrieved_contexts"])
     # An app that records its documents still has the odd greeting that needed none.
     offer = bool(wanted) and not track.contexts_from_prompt and 2 * bare >= len(losses) > 0
     return Gaps(len(losses), bare, len(lost), next(iter(lost), None), offer)
@@ -60,7 +62,8 @@ def missing_from_track(track: Track) -> Missing:
 
 
 def missing_from_query(track: Track, trace: Trace) -> Missing:
-    return _needing(track.metrics or METRICS, [column for column in SENT if column not in trace.sample.columns])
+    present = trace.sample.columns
+    return _needing(track.metrics or STANDARD, [column for column in SENT if column not in present])
 
 
 def _recent(track: Track) -> QuerySet[Trace]:

@@ -1,9 +1,12 @@
 import uuid
+from typing import Any
 
 from django.db import models
 
 from evalsvc.core.models import Leased, Metered, Project, ScoredSample
 from evalsvc.scoring.config import DEFAULT
+from evalsvc.scoring.samples import ID_COLUMNS
+from tracking.extraction.values import decoded
 
 QUEUE = "traces"
 
@@ -84,6 +87,7 @@ class TrackHour(models.Model):
     sums = models.BinaryField()
     latencies = models.BinaryField()
     tallies = models.JSONField(default=dict)
+    metrics = models.JSONField(default=dict)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["track", "hour"], name="one_total_per_hour")]
@@ -138,6 +142,11 @@ class Trace(Leased, Metered, ScoredSample):
 
     def __str__(self) -> str:
         return self.trace_id
+
+    @property
+    def typed_metadata(self) -> dict[str, Any]:
+        """A trace's metadata is all text, so its lists of ids are in JSON."""
+        return {name: decoded(text) if name in ID_COLUMNS else text for name, text in self.metadata.items()}
 
 
 class Facet(models.Model):

@@ -38,7 +38,7 @@ def track_of(project: Project, uid: str) -> Track:
 def totals_by_track(tracks: list[Track], since: datetime) -> defaultdict[int, Totals]:
     totals: defaultdict[int, Totals] = defaultdict(Totals)
     for hour in TrackHour.objects.filter(track__in=tracks, hour__range=(since, timezone.now())):
-        totals[hour.track_id] += Totals.from_stored(hour.sums, hour.latencies, hour.tallies)
+        totals[hour.track_id] += Totals.from_stored(vars(hour))
     return totals
 
 

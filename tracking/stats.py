@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 from evalsvc.core.db import in_batches
 from tracking.models import QUERY_STATES, UNSCORED_STATES, Trace, TraceState, Track, TrackHour
 from tracking.selectors import ANY_QUERY, Filters, count_candidates, filtered_traces, matching_ids
-from tracking.totals import FIELDS, Totals
+from tracking.totals import FIELDS, STORED_FIELDS, Totals
 
 HOUR = timedelta(hours=1)
 BUCKETS = ("hour", "day")
@@ -74,11 +74,10 @@ def update_hours(track_id: int, added: Hours = (), removed: Hours = ()) -> None:
     changes = _merge([*added, *((hour, -totals) for hour, totals in removed)])
     for hour in sorted(changes):
         stored, new = TrackHour.objects.select_for_update().get_or_create(track_id=track_id, hour=hour)
-        before = Totals() if new else Totals.from_stored(stored.sums, stored.latencies, stored.tallies)
+        before = Totals() if new else Totals.from_stored(vars(stored))
         totals = before + changes[hour]
-        stored.sums, stored.latencies, stored.tallies = totals.to_stored()
         if totals.count or totals.unscored:
-            stored.save()
+            TrackHour.objects.filter(pk=stored.pk).update(**totals.to_stored())
         else:
             stored.delete()
 
@@ -105,8 +104,8 @@ def _hours(track: Track, filters: Filters) -> Iterator[tuple[datetime, Totals]]:
     if until:
         stored = stored.filter(hour__lt=hour_of(until))
         yield from _read_hours(filtered_traces(track, replace(filters, since=hour_of(until))))
-    for hour, sums, latencies, tallies in stored.values_list("hour", "sums", "latencies", "tallies"):
-        yield hour, Totals.from_stored(sums, latencies, tallies)
+    for each in stored.values("hour", *STORED_FIELDS):
+        yield each["hour"], Totals.from_stored(each)
 
 
 def _read_matching(

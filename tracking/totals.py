@@ -1,8 +1,9 @@
 """Sums over queries. They can be added and subtracted, so hours can be kept up to date and merged into days."""
 
 import math
+import operator
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalsvc.scoring.diagnosis import Diagnosis
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics import in_order
 from evalsvc.scoring.summary import score_interval
 
 # Latencies are counted in bins that are each 2% wider than the last. A bin stands for the mean of what is in it.
@@ -18,6 +19,7 @@ BIN_RATIO = 1.02
 
 # What `Totals.of` reads from a trace.
 FIELDS = ("status", "latency_ms", "tokens", "scores", "diagnosis")
+STORED_FIELDS = ("sums", "latencies", "tallies", "metrics")
 TOKEN_KINDS = ("prompt", "completion", "total")
 DIAGNOSES = [diagnosis.value for diagnosis in Diagnosis]
 UNSCORED, UNSCORED_ERRORS = "unscored", "unscored_errors"
@@ -27,13 +29,14 @@ Table = NDArray[np.float64]
 
 @dataclass
 class Totals:
-    # Each row is a count and its sums. The first row counts queries and errors, the second holds the tokens, and
-    # then each metric has its count, sum and sum of squares. Stored hours have this layout, so it must not change.
-    sums: Table = field(default_factory=lambda: np.zeros((2 + len(METRICS), 3)))
+    # The first row counts queries and errors, and the second holds the tokens. Stored hours have this layout.
+    sums: Table = field(default_factory=lambda: np.zeros((2, 3)))
     # A row for each bin in use: its number, its count and the sum of its latencies.
     latencies: Table = field(default_factory=lambda: np.zeros((0, 3)))
     # Counts by name: of each diagnosis, and of the unscored queries, which are in no other figure.
     tallies: dict[str, int] = field(default_factory=dict)
+    # For each metric that has scores, by name: their count, sum and sum of squares.
+    metrics: dict[str, list[float]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, queries: list[dict[str, Any]], unscored: Sequence[dict[str, Any]] = ()) -> "Totals":
@@ -43,9 +46,9 @@ class Totals:
         totals.sums[0] = len(queries), _errors(queries), 0
         counts = [query["tokens"] for query in queries if query["tokens"]]
         totals.sums[1] = [sum(tokens[kind] or 0 for tokens in counts) for kind in TOKEN_KINDS]
-        for row, metric in enumerate(METRICS, start=2):
+        for metric in {name for query in queries for name in query["scores"]}:
             scores = [query["scores"][metric] for query in queries if metric in query["scores"]]
-            totals.sums[row] = len(scores), sum(scores), sum(score * score for score in scores)
+            totals.metrics[metric] = [len(scores), sum(scores), sum(score * score for score in scores)]
         times = np.array([query["latency_ms"] for query in queries if query["latency_ms"] is not None])
         bins = np.floor(np.log1p(times) / math.log(BIN_RATIO))
         totals.latencies = _merged(np.column_stack([bins, np.ones_like(times), times]))
@@ -53,10 +56,17 @@ class Totals:
 
     def __add__(self, other: "Totals") -> "Totals":
         tallies = self.tallies | {name: self.tallies.get(name, 0) + count for name, count in other.tallies.items()}
-        return Totals(self.sums + other.sums, _merged(np.concatenate([self.latencies, other.latencies])), tallies)
+        metrics = self.metrics | other.metrics
+        for name in self.metrics.keys() & other.metrics.keys():
+            metrics[name] = list(map(operator.add, self.metrics[name], other.metrics[name]))
+        return Totals(
+            self.sums + other.sums, _merged(np.concatenate([self.latencies, other.latencies])), tallies, metrics
+        )
 
     def __neg__(self) -> "Totals":
-        return Totals(-self.sums, self.latencies * [1, -1, -1], {name: -count for name, count in self.tallies.items()})
+        tallies = {name: -count for name, count in self.tallies.items()}
+        metrics = {name: [-each for each in sums] for name, sums in self.metrics.items()}
+        return Totals(-self.sums, self.latencies * [1, -1, -1], tallies, metrics)
 
     @property
     def count(self) -> int:
@@ -66,15 +76,22 @@ class Totals:
     def unscored(self) -> int:
         return self.tallies.get(UNSCORED, 0)
 
-    def to_stored(self) -> tuple[bytes, bytes, dict[str, int]]:
-        return self.sums.astype("<f8").tobytes(), self.latencies.astype("<f8").tobytes(), self.tallies
+    def to_stored(self) -> dict[str, Any]:
+        """The values of `STORED_FIELDS`."""
+        return {
+            "sums": self.sums.astype("<f8").tobytes(),
+            "latencies": self.latencies.astype("<f8").tobytes(),
+            "tallies": self.tallies,
+            "metrics": {name: sums for name, sums in self.metrics.items() if sums[0]},
+        }
 
     @classmethod
-    def from_stored(cls, sums: bytes | memoryview, latencies: bytes | memoryview, tallies: dict[str, int]) -> "Totals":
-        return cls(np.frombuffer(sums, "<f8").reshape(-1, 3), np.frombuffer(latencies, "<f8").reshape(-1, 3), tallies)
+    def from_stored(cls, stored: Mapping[str, Any]) -> "Totals":
+        sums, latencies = (np.frombuffer(stored[name], "<f8").reshape(-1, 3) for name in ("sums", "latencies"))
+        return cls(sums, latencies, stored["tallies"], stored["metrics"])
 
     def report(self) -> dict[str, Any]:
-        (count, errors, _), tokens, *metrics = self.sums.tolist()
+        (count, errors, _), tokens = self.sums.tolist()
         return {
             "count": int(count),
             "errors": int(errors),
@@ -82,7 +99,7 @@ class Totals:
             "unscored": {"count": self.unscored, "errors": self.tallies.get(UNSCORED_ERRORS, 0)},
             "latency_ms": {"p50": self._latency(0.5), "p95": self._latency(0.95)},
             "tokens": dict(zip(TOKEN_KINDS, map(int, tokens), strict=True)),
-            "metrics": {name: _mean(*sums) for name, sums in zip(METRICS, metrics, strict=True) if sums[0]},
+            "metrics": {name: _mean(*self.metrics[name]) for name in in_order(self.metrics) if self.metrics[name][0]},
         }
 
     def _latency(self, quantile: float) -> float | None:

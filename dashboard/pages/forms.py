@@ -14,6 +14,7 @@ from evalsvc.scoring.metrics import METRICS
 from tracking.models import QueryStatus
 from tracking.serializers import NewTrack
 
+SELDOM_SENT = {"reference": " (needs a reference)", "reference_context_ids": " (needs the right ids)"}
 ANY = [("", "Any")]
 DIAGNOSIS_CHOICES = ANY + [(name, meaning.name) for name, meaning in DIAGNOSES.items()]
 # A browser shows a time in any other format as empty, and the next search would then drop it.
@@ -129,7 +130,7 @@ class TrackSettings(TrackName):
     )
     metrics = forms.MultipleChoiceField(
         choices=[
-            (name, label(name) + (" (needs a reference)" if "reference" in metric.inputs else ""))
+            (name, label(name) + "".join(note for column, note in SELDOM_SENT.items() if column in metric.inputs))
             for name, metric in METRICS.items()
         ],
         widget=forms.CheckboxSelectMultiple,

@@ -26,7 +26,7 @@ from evalsvc.core import paging
 from evalsvc.core.api.error_replies import as_api_error
 from evalsvc.core.models import Role
 from evalsvc.scoring.diagnosis import Diagnosis
-from evalsvc.scoring.metrics import METRICS, lead_metric
+from evalsvc.scoring.metrics import STANDARD, in_order, lead_metric
 from tracking import deletion, selectors, services, spending, stats
 from tracking.alerts.selectors import open_alerts
 from tracking.health import Health, health_by_track, health_of
@@ -70,7 +70,7 @@ def _last_day(track: Track, totals: dict[str, Any]) -> dict[str, Any]:
 
 def _lead_metric(track: Track, scored: Collection[str]) -> str:
     """One that has scores: an app that sends no contexts never gets a faithfulness."""
-    return lead_metric([name for name in METRICS if name in scored] or track.metrics or list(METRICS), None)
+    return lead_metric(in_order(scored) or track.metrics or STANDARD, None)
 
 
 @page("GET", "POST")

@@ -15,6 +15,8 @@ from evalsvc.cli.gates import Requirement, empty_answers, enforce
 from evalsvc.cli.progress import wait_with_progress
 from evalsvc.cli.report import print_estimate, print_report
 from evalsvc.cli.terminal import harmless, note
+from evalsvc.scoring.config import DEFAULT
+from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.text import storable
 from evalsvc_sdk import ApiError, Client, Job, JobFailedError, NetworkError, Problem
 
@@ -48,7 +50,8 @@ def evaluate(
         return
     if out:
         _check_output(out, file)
-    with connect(scoring=True, judge=judge) as client:
+    needs_models = any(metric.needs_models for metric in METRICS.values() if not wanted or metric.name in wanted)
+    with connect(scoring=True, judge=(judge or DEFAULT) if needs_models else None) as client:
         job = _wait(
             client,
             _upload(client, file, name=storable(name) if name else None, metrics=wanted, reuse=reuse, judge=judge),

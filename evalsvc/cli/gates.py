@@ -33,7 +33,8 @@ class Requirement:
     def failure(self, job: Job, max_nulls: float) -> str | None:
         summary = (job["summary"] or {}).get(self.metric)
         if not (summary and job["analysis"]):
-            return f"{self.metric} was not computed. {(job['metrics_skipped'] or {})[self.metric]}"
+            needs = f"It needs {' and '.join(METRICS[self.metric].inputs)}."
+            return f"{self.metric} was not computed. {(job['metrics_skipped'] or {}).get(self.metric, needs)}"
         analysis = job["analysis"]["metrics"][self.metric]
         # A row that never had the input is not held against the app. One whose retriever found nothing is.
         reasons = analysis["nulls"] | {"missing_input": 0, "nothing_retrieved": analysis.get("nothing_retrieved", 0)}

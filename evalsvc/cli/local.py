@@ -18,7 +18,7 @@ def local_client(scoring: bool, judge: str | None) -> Iterator[Client]:
     # Its messages must reach the worker in this process, and it must take no other worker's.
     os.environ.pop("EVALSVC_BROKER_URL", None)
     start_django()
-    if scoring:
+    if scoring and judge:
         fetch_models(judge)
     from evalsvc.core import accounts
     from evalsvc.core.work.presence import this_worker

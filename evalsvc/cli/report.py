@@ -99,7 +99,8 @@ def _worst_rows(rows: list[Row], metric: str) -> Iterator[str]:
         if (score := row["metrics"].get(metric)) is not None:
             yield f"  {score_text(score)}  row_id {row['row_id']}  {row['diagnosis']}"
             yield f"    Q: {excerpt(row['user_input'])}"
-            yield f"    A: {excerpt(row['response'])}"
+            if row["response"] is not None:
+                yield f"    A: {excerpt(row['response'])}"
             unsupported = [
                 claim for claim in row["evidence"].get(metric, {}).get("claims", []) if not claim["supported"]
             ]

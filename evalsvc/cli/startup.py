@@ -17,6 +17,7 @@ from evalsvc.cli.errors import CommandError
 from evalsvc.core import compaction, disk
 from evalsvc.core.db import connect_directly, release_connection
 from evalsvc.logs import describe
+from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.errors import JudgeRefusedError
 
 MIGRATION_LOCK = int.from_bytes(b"evalsvc")
@@ -71,14 +72,14 @@ def run_until_stopped() -> NoReturn:
     raise CommandError("Celery has stopped; the log above has the cause.")
 
 
-def fetch_models(judge: str | None = None) -> None:
+def fetch_models(judge: str = DEFAULT) -> None:
     """Download what the judge needs before a job starts, so that two progress bars do not share a line."""
     from evalsvc.core.work.presence import this_worker
     from evalsvc.scoring.judges.embedded.download import ensure_models
 
     try:
         # An unknown name is for the upload to refuse.
-        if config := this_worker.judges.get(judge.lower()) if judge else settings.JUDGE:
+        if config := this_worker.judges.get(judge.lower()):
             ensure_models(config)
     except JudgeRefusedError as error:
         raise CommandError(str(error)) from None

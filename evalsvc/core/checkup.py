@@ -22,7 +22,7 @@ from evalsvc.scoring.config import DEFAULT, JudgeConfig
 from evalsvc.scoring.engine import Engine
 from evalsvc.scoring.errors import JudgeUnavailableError
 from evalsvc.scoring.judges.provider.retries import RetryPolicy
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics import STANDARD
 from evalsvc.scoring.samples import Assignment, Sample
 
 # A limit on requests a minute may take that minute to let the last of them through.
@@ -86,7 +86,7 @@ def check_storage() -> str:
 def check_judge(name: str = DEFAULT) -> str:
     judge = this_worker.judges[name]
     # Each metric has prompts and schemas of its own, any of which a provider may fail on.
-    metrics = tuple(METRICS) if judge.chat else ("response_relevancy", "faithfulness", "semantic_similarity")
+    metrics = STANDARD if judge.chat else ("response_relevancy", "faithfulness", "semantic_similarity")
     assignment = Assignment(SAMPLE, metrics)
     try:
         refused = asyncio.run(_score(judge, assignment))

@@ -6,7 +6,7 @@ from django.contrib.auth.models import AbstractUser
 from django.db import models
 
 from evalsvc.scoring.diagnosis import diagnose
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics import in_order
 from evalsvc.scoring.samples import Cell, NullReason, Sample, Usage
 
 
@@ -231,7 +231,8 @@ class ScoredSample(models.Model):
     @property
     def sample(self) -> Sample:
         contexts = tuple(self.retrieved_contexts)
-        return Sample(self.user_input, self.response, contexts, self.reference or None, bool(self.nothing_retrieved))
+        texts = Sample(self.user_input, self.response, contexts, self.reference or None, bool(self.nothing_retrieved))
+        return texts.with_ids(self.typed_metadata)
 
     @sample.setter
     def sample(self, sample: Sample) -> None:
@@ -242,8 +243,12 @@ class ScoredSample(models.Model):
         self.nothing_retrieved = sample.nothing_retrieved
 
     @property
+    def typed_metadata(self) -> dict[str, Any]:
+        return dict(self.metadata)
+
+    @property
     def metrics(self) -> dict[str, float | None]:
-        return {name: self.scores.get(name) for name in METRICS if name in self.scores or name in self.null_reasons}
+        return {name: self.scores.get(name) for name in in_order([*self.scores, *self.null_reasons])}
 
     def set_cells(self, cells: dict[str, Cell]) -> None:
         self.scores = {name: cell.value for name, cell in cells.items() if cell.value is not None}

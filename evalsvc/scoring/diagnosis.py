@@ -19,9 +19,10 @@ class Diagnosis(StrEnum):
     UNKNOWN = "unknown"
 
 
+RETRIEVAL_FLOOR = 0.5
 # In order, since an earlier fault tends to cause the later ones. Each reads the first of its metrics that has a score.
 RULES = (
-    (Diagnosis.RETRIEVAL_MISS, ("context_recall", "context_relevance"), 0.5),
+    (Diagnosis.RETRIEVAL_MISS, ("context_recall", "context_relevance", "retrieval_recall"), RETRIEVAL_FLOOR),
     (Diagnosis.OFF_TOPIC, ("response_relevancy",), 0.3),
     (Diagnosis.HALLUCINATION, ("faithfulness",), 0.75),
     (Diagnosis.WRONG_ANSWER, ("answer_correctness", "factual_correctness"), 0.5),
@@ -42,8 +43,9 @@ def is_bare_refusal(response: str) -> bool:
 def diagnose(sample: Sample, cells: Mapping[str, Cell]) -> Diagnosis:
     sample = sample.judged
     if sample.response is None:
-        # The app failed before it answered, and its own error says more than any score.
-        return Diagnosis.UNKNOWN
+        # With no answer nothing is OK, but known documents can still show a miss.
+        recall = cells.get("retrieval_recall", Cell()).value
+        return Diagnosis.RETRIEVAL_MISS if recall is not None and recall < RETRIEVAL_FLOOR else Diagnosis.UNKNOWN
     if sample.nothing_retrieved:
         return Diagnosis.RETRIEVAL_MISS
     relevancy = cells.get("response_relevancy", Cell())

@@ -20,7 +20,6 @@ from evalsvc.scoring.judges.provider.embeddings import ProviderEmbedder
 from evalsvc.scoring.judges.provider.limiter import FairLimiter, batch_began
 from evalsvc.scoring.judges.provider.retries import RetryPolicy
 from evalsvc.scoring.metrics import METRICS
-from evalsvc.scoring.metrics.ragas_scorers import SCORERS
 from evalsvc.scoring.planner import reason_not_to_judge
 from evalsvc.scoring.samples import Assignment, Cell, NullReason, Sample
 from evalsvc.scoring.sharing import BatchingEmbedder, SharedJudge
@@ -100,7 +99,7 @@ async def _score_cell(sample: Sample, metric: str, llm: Llm, embeddings: Embeddi
         return Cell(null_reason=reason)
     inputs = {column: getattr(sample, column) for column in METRICS[metric].inputs}
     try:
-        cell = await SCORERS[metric](llm, embeddings, **inputs)
+        cell = await METRICS[metric].score(llm, embeddings, **inputs)
     except CellError as error:
         return _null(error.reason, str(error))
     except JudgeUnavailableError:

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from evalsvc.scoring.metrics import METRICS
-from evalsvc.scoring.samples import NullReason, Sample, is_blank
+from evalsvc.scoring.metrics import METRICS, STANDARD
+from evalsvc.scoring.samples import ID_COLUMNS, NullReason, Sample, is_blank
 
 
 @dataclass(frozen=True)
@@ -22,13 +22,14 @@ def plan(columns: Collection[str], wanted: Collection[str] | None = None) -> Pla
             skipped[name] = "It is not among the metrics that were asked for."
         elif missing:
             skipped[name] = f"It needs {' and '.join(missing)}, which no row has."
-    return Plan(tuple(name for name in METRICS if name not in skipped), skipped)
+    explained = {name: reason for name, reason in skipped.items() if name in STANDARD or name in (wanted or ())}
+    return Plan(tuple(name for name in METRICS if name not in skipped), explained)
 
 
 def reason_not_to_judge(sample: Sample, metric: str) -> NullReason | None:
     inputs = METRICS[metric].inputs
     if not sample.columns.issuperset(inputs):
         return NullReason.MISSING_INPUT
-    if any(is_blank(getattr(sample, column)) for column in inputs):
+    if any(is_blank(getattr(sample, column)) for column in inputs if column not in ID_COLUMNS):
         return NullReason.EMPTY_INPUT
     return None

@@ -1,5 +1,6 @@
 """What goes into scoring and what comes out."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
@@ -9,6 +10,8 @@ from evalsvc.scoring.reasoning import without_reasoning
 REQUIRED_COLUMNS = ("user_input", "response")
 OPTIONAL_COLUMNS = ("retrieved_contexts", "reference")
 COLUMNS = REQUIRED_COLUMNS + OPTIONAL_COLUMNS
+# These are read from a row's metadata, and stay there too.
+ID_COLUMNS = ("retrieved_context_ids", "reference_context_ids")
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,9 @@ class Sample:
     reference: str | None = None
     # The retriever ran and found nothing, as opposed to its documents not being recorded.
     nothing_retrieved: bool = False
+    # An empty list of retrieved ids is present: it says that nothing was found.
+    retrieved_context_ids: tuple[str, ...] | None = None
+    reference_context_ids: tuple[str, ...] | None = None
 
     @property
     def judged(self) -> "Sample":
@@ -31,8 +37,25 @@ class Sample:
     @property
     def columns(self) -> frozenset[str]:
         """The columns that are present. An empty question or response is present; an empty reference is not."""
-        required = {column for column in REQUIRED_COLUMNS if getattr(self, column) is not None}
-        return frozenset(required | {column for column in OPTIONAL_COLUMNS if getattr(self, column)})
+        given = {column for column in (*REQUIRED_COLUMNS, "retrieved_context_ids") if getattr(self, column) is not None}
+        filled = {column for column in (*OPTIONAL_COLUMNS, "reference_context_ids") if getattr(self, column)}
+        return frozenset(given | filled)
+
+    def with_ids(self, metadata: Mapping[str, Any]) -> "Sample":
+        found: dict[str, Any] = {column: as_ids(value) for column, value in id_columns(metadata).items()}
+        return replace(self, **found) if found else self
+
+
+def id_columns(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    """Their names match as the other columns' do, in any case and with outer spaces."""
+    return {column: value for name, value in metadata.items() if (column := name.strip().lower()) in ID_COLUMNS}
+
+
+def as_ids(value: object) -> tuple[str, ...] | None:
+    """None for anything but a list of strings and integers."""
+    if isinstance(value, list) and all(type(each) in (str, int) for each in value):
+        return tuple(map(str, value))
+    return None
 
 
 def is_blank(value: str | tuple[str, ...]) -> bool:

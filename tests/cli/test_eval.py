@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from evalsvc.cli.demo import show_demo
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics import STANDARD
 from evalsvc_sdk import Client
 from tests.support.server import EVALSVC, command_env, run_cli
 
@@ -166,7 +166,7 @@ def test_the_demo_uploads_once_and_reports_every_time(server, capsys):
     with Client(server.url, key) as client:
         [job] = client.jobs.list()
     assert capsys.readouterr().out == report
-    for metric in METRICS:
+    for metric in STANDARD:
         assert re.search(rf"^{metric} +{job['summary'][metric]['mean']:.3f} ", report, re.MULTILINE)
 
 

@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from evalsvc.cli.demo_traffic import QUERIES
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics import STANDARD
 from tests.support.server import eventually, read_demo, run_cli, running_server
 
 
@@ -30,7 +30,7 @@ def test_the_demo_scores_the_examples_on_the_embedded_judge(tmp_path):
             queries = scored_queries(api, track, QUERIES)
             track = api.get(f"/tracks/{track['track_uid']}").json()
 
-    assert all(re.search(rf"{metric}\b.*\d\.\d\d", printed["output"]) for metric in METRICS)
+    assert all(re.search(rf"{metric}\b.*\d\.\d\d", printed["output"]) for metric in STANDARD)
     assert printed["Password"]
     assert printed["Job"] == f"{server.url}/jobs/{job['eval_uid']}"
     assert job["judge"]["kind"] == "embedded"

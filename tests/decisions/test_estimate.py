@@ -1,8 +1,9 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from evalsvc.scoring.estimate import CHARS_PER_TOKEN, PROMPT_TOKENS, estimate_usage
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.estimate import CHARS_PER_TOKEN, estimate_usage
+from evalsvc.scoring.metrics import STANDARD
+from evalsvc.scoring.metrics.ragas_costs import PROMPT_TOKENS
 from evalsvc.scoring.samples import Sample, Usage
 from tests.scoring.engine_kit import assign, run
 from tests.support.api import PREFIX
@@ -42,7 +43,7 @@ def test_an_estimate_calls_no_judge_and_is_within_a_quarter_of_the_usage(api, ju
 
     reply = api.client.post(f"{PREFIX}/oneshot/estimate", {"file": SimpleUploadedFile("rows.jsonl", jsonl(rows))})
 
-    assert (reply.json()["rows_total"], reply.json()["metrics_planned"]) == (10, list(METRICS))
+    assert (reply.json()["rows_total"], reply.json()["metrics_planned"]) == (10, list(STANDARD))
     assert (judge.stats()["chat_calls"], api.get("/oneshot/jobs").json()["jobs"]) == (0, [])
     assert reply.json()["usage"] == pytest.approx(api.score(rows)["usage"], rel=0.25)
 
@@ -57,5 +58,5 @@ def test_the_recorded_sizes_are_those_of_the_prompts_that_are_sent(metric, promp
 
 
 def test_repeats_and_cells_that_need_no_judge_cost_nothing():
-    assert estimate_usage([TINY] * 3, METRICS) == estimate_usage([TINY], METRICS)
-    assert estimate_usage([Sample("Q?", "")], METRICS) == Usage()
+    assert estimate_usage([TINY] * 3, STANDARD) == estimate_usage([TINY], STANDARD)
+    assert estimate_usage([Sample("Q?", "")], STANDARD) == Usage()

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from evalsvc.scoring.comparison import PairingError, Run, compare
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics import METRICS, STANDARD
 from tests.decisions.kit import grounded, invented, numbered
 from tests.support.api import strict_json
 
@@ -15,11 +15,11 @@ EXAMPLE = Path(__file__).parents[2] / "examples/ferry.jsonl"
 
 
 def reading(column):
-    return [name for name, metric in METRICS.items() if column in metric.inputs]
+    return [name for name in STANDARD if column in METRICS[name].inputs]
 
 
 def good(number, question=None, rng=None):
-    scores = {name: round(rng.uniform(0.7, 1), 3) if rng else 1 for name in METRICS} | {"noise_sensitivity": 0}
+    scores = {name: round(rng.uniform(0.7, 1), 3) if rng else 1 for name in STANDARD} | {"noise_sensitivity": 0}
     return {
         "user_input": f"question {number if question is None else question}",
         "response": f"answer {number}",
@@ -53,7 +53,7 @@ def stripped(row):
 
 
 def unjudged(row):
-    return row | {"metrics": dict.fromkeys(METRICS), "null_reasons": dict.fromkeys(METRICS, "judge_error")}
+    return row | {"metrics": dict.fromkeys(STANDARD), "null_reasons": dict.fromkeys(STANDARD, "judge_error")}
 
 
 DAMAGE = [ruined, emptied, refused, reworded, stripped]

@@ -116,6 +116,7 @@ def test_the_migration_tallies_hours_as_a_worker_does(filled):
     TrackHour.objects.get(hour=at(7)).delete()
 
     import_module("tracking.migrations.0004_tallies_and_errors").tally_hours(apps, None)
+    import_module("tracking.migrations.0012_metrics_by_name").name_metrics(apps, None)
 
     assert buckets(Track.objects.get(), Filters(), "hour") == expected
     assert counts(filled) == [2, 1, 2, 1]

@@ -8,7 +8,7 @@ from django.test import Client
 from django.utils import timezone
 
 from evalsvc.core.models import StoredCell
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics import STANDARD
 from oneshot.models import Job, Row, Slice
 from tests.support.api import work
 from tests.support.factories import RowFactory
@@ -28,7 +28,7 @@ COMPLETION_ONLY = (
         ({"retrieved_contexts": None, "reference": None}, MINIMUM),
         ({"reference": ""}, WITH_CONTEXTS),
         ({"retrieved_contexts": []}, WITH_REFERENCE),
-        ({}, set(METRICS)),
+        ({}, set(STANDARD)),
     ],
 )
 def test_the_columns_decide_the_metrics(api, absent, metrics):
@@ -38,7 +38,7 @@ def test_the_columns_decide_the_metrics(api, absent, metrics):
 
     assert set(job["columns_detected"]) == set(row) - set(absent)
     assert set(job["metrics_computed"]) == set(job["summary"]) == metrics
-    assert set(job["metrics_skipped"]) == set(METRICS) - metrics
+    assert set(job["metrics_skipped"]) == set(STANDARD) - metrics
     assert set(api.result(job["eval_uid"])["rows"][0]["metrics"]) == metrics
 
 
@@ -89,7 +89,7 @@ def test_until_it_completes_a_job_has_no_results(api, status):
 def test_only_three_metrics_use_embeddings(api, judge):
     embedded = {"semantic_similarity", "response_relevancy", "answer_correctness"}
 
-    api.score([RowFactory()], metrics=",".join(set(METRICS) - embedded))
+    api.score([RowFactory()], metrics=",".join(set(STANDARD) - embedded))
     assert judge.stats()["embedding_calls"] == 0
 
     assert all(api.score([RowFactory()], metrics=metric)["usage"]["embedding_tokens"] for metric in embedded)

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics import STANDARD
 from tests.support.deployment import deployment
 from tests.support.factories import RowFactory, jsonl
 from tests.support.otlp import PROTOBUF, export, rag_trace, trace_id
@@ -185,7 +185,7 @@ def test_a_task_outlasts_the_visibility_timeout_and_finished_cells_are_not_judge
     cluster.start_worker()
     cluster.start_worker()
 
-    assert all(list(row["metrics"]) == list(METRICS) for row in httpx.get(tenant.link()).json()["rows"])
+    assert all(list(row["metrics"]) == list(STANDARD) for row in httpx.get(tenant.link()).json()["rows"])
     # Starting again from nothing would have taken 1.9 times the calls.
     assert cluster.judge.stub.stats()["chat_calls"] < calls * 1.7
 

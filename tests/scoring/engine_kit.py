@@ -4,7 +4,7 @@ import asyncio
 from contextlib import aclosing
 
 from evalsvc.scoring.engine import Engine
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics import STANDARD
 from evalsvc.scoring.samples import Assignment, Sample
 from tests.support.provider import QUICK_RETRIES
 
@@ -26,7 +26,7 @@ SAMPLES = [
 ]
 
 
-def assign(samples, metrics=METRICS):
+def assign(samples, metrics=STANDARD):
     return [Assignment(sample, tuple(metrics)) for sample in samples]
 
 

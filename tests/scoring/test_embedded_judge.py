@@ -18,7 +18,7 @@ from evalsvc.scoring.judges.embedded.download import fetch
 from evalsvc.scoring.judges.embedded.embedder import EmbeddedEmbedder
 from evalsvc.scoring.judges.embedded.judge import EmbeddedJudge
 from evalsvc.scoring.judges.embedded.worker import Worker
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics import STANDARD
 from evalsvc.scoring.samples import Assignment, Sample, Usage
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "ferry.jsonl"
@@ -48,7 +48,7 @@ def cells(run, judge):
         engine = Engine(JudgeConfig())
 
     def cells(sample, *metrics):
-        assignment = Assignment(sample, metrics or tuple(METRICS))
+        assignment = Assignment(sample, metrics or tuple(STANDARD))
         run(engine.score([assignment], "owner"))
         return assignment.cells
 

@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 import pytest
 
 from evalsvc.scoring.engine import Engine
-from evalsvc.scoring.metrics.ragas_scorers import SCORERS
+from evalsvc.scoring.metrics import ragas_scorers
 from evalsvc.scoring.samples import Cell, NullReason, Sample, Usage
 from tests.scoring.engine_kit import HALF_RIGHT, QUESTION, REFUNDS, SAMPLES, assign, cell, run, values
 from tests.support.provider import QUICK_RETRIES, says, scripted_provider, usual_response, vectors
@@ -135,7 +135,7 @@ def test_an_unexpected_error_costs_only_its_cell(provider, monkeypatch, caplog):
     async def broken(*args, **columns):
         raise KeyError("surprise")
 
-    monkeypatch.setitem(SCORERS, "context_recall", broken)
+    monkeypatch.setattr(ragas_scorers, "context_recall", broken)
 
     [assignment] = run(provider.config(), assign([HALF_RIGHT], ["context_recall", "faithfulness"]))
 

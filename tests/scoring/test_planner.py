@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics import METRICS, STANDARD
 from evalsvc.scoring.planner import plan, reason_not_to_judge
 from evalsvc.scoring.samples import COLUMNS, Sample
 
@@ -12,13 +12,13 @@ samples = st.builds(Sample, texts, st.none() | texts, st.lists(texts, max_size=2
 
 
 @seeded
-@given(st.sets(st.sampled_from(COLUMNS)), st.none() | st.sets(st.sampled_from(list(METRICS))))
+@given(st.sets(st.sampled_from(COLUMNS)), st.none() | st.sets(st.sampled_from(list(STANDARD))))
 def test_each_metric_is_planned_or_explained(columns, wanted):
     planned = plan(columns, wanted)
 
-    assert sorted([*planned.metrics, *planned.skipped]) == sorted(METRICS)
-    for name, metric in METRICS.items():
-        missing = set(metric.inputs) - columns
+    assert sorted([*planned.metrics, *planned.skipped]) == sorted(STANDARD)
+    for name in STANDARD:
+        missing = set(METRICS[name].inputs) - columns
         asked_for = wanted is None or name in wanted
         assert (name in planned.metrics) == (asked_for and not missing)
         if asked_for:
@@ -28,7 +28,7 @@ def test_each_metric_is_planned_or_explained(columns, wanted):
 @seeded
 @given(samples)
 def test_a_cell_misses_an_input_exactly_when_its_row_alone_would_skip_the_metric(sample):
-    missing = {name for name in METRICS if reason_not_to_judge(sample, name) == "missing_input"}
+    missing = {name for name in STANDARD if reason_not_to_judge(sample, name) == "missing_input"}
 
     assert missing == set(plan(sample.columns).skipped)
 

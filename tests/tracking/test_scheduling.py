@@ -13,7 +13,7 @@ from evalsvc.core.work import presence
 from evalsvc.core.work.batch import Batch
 from evalsvc.core.work.leases import MAX_ATTEMPTS
 from evalsvc.scoring.config import Endpoint
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics import STANDARD
 from tests.support.api import work
 from tests.support.factories import RowFactory
 from tests.support.otlp import health_check, rag_trace, span
@@ -123,7 +123,7 @@ def test_a_reference_unlocks_all_nine_metrics(track):
 
     track.score(spans)
 
-    assert list(track.query(spans)["metrics"]) == list(METRICS)
+    assert list(track.query(spans)["metrics"]) == list(STANDARD)
 
 
 def test_the_track_says_why_traces_wait_and_they_resume_by_themselves(track, settings, judge):

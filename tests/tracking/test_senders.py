@@ -10,7 +10,7 @@ from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExport
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics import STANDARD
 from evalsvc_sdk import Client, Query, QueryDetail
 from tests.support.server import command_env, eventually, running_server
 
@@ -136,7 +136,7 @@ def test_our_sdk_keeps_300_contexts_and_unlocks_every_metric(run_app, tracks, tr
     assert query["retrieved_contexts"] == [ANSWER] + [f"Passage {number}." for number in range(299)]
     assert (query["model"], query["tokens"]) == ("small", {"prompt": 20, "completion": 5, "total": 25})
     assert (query["reference"], query["metadata"]["plan"]) == (ANSWER, "free")
-    assert (set(query["metrics"]), query["null_reasons"]) == (set(METRICS), {})
+    assert (set(query["metrics"]), query["null_reasons"]) == (set(STANDARD), {})
     assert query["metrics"]["faithfulness"] == 1
 
 

@@ -25,7 +25,8 @@ def submit(judge: JudgeConfig, assignments: Sequence[Assignment], project: str, 
 
 def warm_up() -> None:
     """Importing Ragas takes seconds, which the first job need not wait for."""
-    importlib.import_module("evalsvc.scoring.engine")
+    for module in ("engine", "metrics.ragas_scorers"):
+        importlib.import_module(f"evalsvc.scoring.{module}")
     # Its objects live as long as the process, so the collector need not walk them again and again.
     gc.freeze()
 

@@ -86,13 +86,15 @@ class Change:
         return any(row.null_reasons.get(metric) in JUDGE_FAULTS for row in (self.baseline, self.candidate))
 
     def report(self) -> dict[str, Any]:
-        shown = {"row_id", "response", "metrics"}
+        def shown(row: RunRow) -> dict[str, Any]:
+            return {"row_id": row.row_id, "response": row.response or "", "metrics": row.metrics}
+
         return {
             "user_input": self.baseline.user_input,
             "deltas": self.deltas,
             "reason": self.reason,
-            "baseline": self.baseline.model_dump(include=shown),
-            "candidate": self.candidate.model_dump(include=shown),
+            "baseline": shown(self.baseline),
+            "candidate": shown(self.candidate),
         }
 
 

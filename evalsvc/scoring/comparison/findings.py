@@ -41,6 +41,8 @@ def doubts(evidence: Evidence, tolerance: float | None) -> Iterator[str]:
         return
     if evidence.left_out:
         yield f"The candidate was not scored on {', '.join(evidence.left_out)}. Name the rest with --metrics."
+    if evidence.chosen is None and (unknown := sorted(evidence.baseline.unknown_metrics)):
+        yield f"This release does not know {', '.join(unknown)[:200]}. Upgrade it, or name the rest with --metrics."
     for name, difference in evidence.differences.items():
         unshown = evidence.unshown(name)
         by_question = _largest_fall(name, difference) if difference else 0

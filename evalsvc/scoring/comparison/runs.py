@@ -15,7 +15,8 @@ from evalsvc.scoring.samples import is_blank
 class RunRow(BaseModel):
     row_id: int
     user_input: str
-    response: str
+    # None in a run that scored only its retriever.
+    response: str | None
     retrieved_contexts: tuple[str, ...] = ()
     reference: str | None = None
     # Each value as text, so that 7 pairs with "7".
@@ -33,11 +34,11 @@ class RunRow(BaseModel):
 
     @property
     def is_empty(self) -> bool:
-        return is_blank(without_reasoning(self.response))
+        return self.response is not None and is_blank(without_reasoning(self.response))
 
     @property
     def is_refusal(self) -> bool:
-        return self.diagnosis == Diagnosis.REFUSAL or is_bare_refusal(without_reasoning(self.response))
+        return self.diagnosis == Diagnosis.REFUSAL or is_bare_refusal(without_reasoning(self.response or ""))
 
     def has(self, column: str) -> bool:
         return not is_blank(getattr(self, column) or "")
@@ -52,6 +53,11 @@ class Run(BaseModel):
     @cached_property
     def metrics(self) -> list[str]:
         return [name for name in METRICS if any(name in row.metrics for row in self.rows)]
+
+    @cached_property
+    def unknown_metrics(self) -> set[str]:
+        """A later release wrote these, so nothing here knows whether more is better."""
+        return {name for row in self.rows for name in row.metrics}.difference(METRICS)
 
     def has(self, column: str) -> bool:
         return any(row.has(column) for row in self.rows)

@@ -1,69 +1,20 @@
-"""The nine metrics, and the columns that each one reads."""
+"""The catalogue of metrics."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from evalsvc.scoring.metrics import ragas, retrieval
 
-@dataclass(frozen=True)
-class Metric:
-    name: str
-    inputs: tuple[str, ...]
-    meaning: str
-    higher_is_better: bool = True
+# A new metric's module is listed here, and nowhere else. The order only decides how they are shown.
+METRICS = {metric.name: metric for module in (ragas, retrieval) for metric in module.METRICS}
+# A job accounts for each of these, as computed or skipped. Others appear only when computed or asked for.
+STANDARD = tuple(metric.name for metric in ragas.METRICS)
 
 
-METRICS = {
-    metric.name: metric
-    for metric in (
-        Metric(
-            "faithfulness",
-            ("user_input", "response", "retrieved_contexts"),
-            "The share of the answer's claims that the contexts support.",
-        ),
-        Metric(
-            "response_relevancy",
-            ("user_input", "response"),
-            "How directly the answer addresses the question.",
-        ),
-        Metric(
-            "context_relevance",
-            ("user_input", "retrieved_contexts"),
-            "Whether the contexts hold what the question needs.",
-        ),
-        Metric(
-            "noise_sensitivity",
-            ("user_input", "response", "retrieved_contexts", "reference"),
-            "The share of the answer's claims that are wrong and were taken from a relevant context.",
-            higher_is_better=False,
-        ),
-        Metric(
-            "answer_correctness",
-            ("user_input", "response", "reference"),
-            "Agreement with the reference: three parts facts, one part meaning.",
-        ),
-        Metric(
-            "semantic_similarity",
-            ("response", "reference"),
-            "How close the answer is to the reference in meaning.",
-        ),
-        Metric(
-            "factual_correctness",
-            ("response", "reference"),
-            "How well the claims of the answer and the reference match, as an F1 score.",
-        ),
-        Metric(
-            "context_precision",
-            ("user_input", "retrieved_contexts", "reference"),
-            "Whether the useful contexts are ranked first.",
-        ),
-        Metric(
-            "context_recall",
-            ("user_input", "retrieved_contexts", "reference"),
-            "The share of the reference's claims that the contexts support.",
-        ),
-    )
-}
+def in_order(names: Iterable[str]) -> list[str]:
+    """Those that the catalogue lacks come last."""
+    given = set(names)
+    return [name for name in METRICS if name in given] + sorted(given.difference(METRICS))
 
 
 def lead_metric(metrics: Sequence[str], summary: Mapping[str, Any] | None) -> str:

@@ -4,7 +4,6 @@ Ragas makes a metric's calls one after another. Where they do not depend on each
 side by side. Replies are remembered, so Ragas's `ascore` then runs unchanged and sends nothing twice.
 """
 
-from collections.abc import Awaitable, Callable
 from typing import Any
 
 import numpy as np
@@ -162,17 +161,3 @@ def _require_claims(claims: list[str], column: str) -> list[str]:
 
 def _no_claims(column: str) -> CellError:
     return CellError(NullReason.NO_CLAIMS, f"The judge found no claim in the {column}.")
-
-
-# Each takes the judge, the embedder, and by name the columns that `metrics.METRICS` lists for it.
-SCORERS: dict[str, Callable[..., Awaitable[Cell]]] = {
-    "faithfulness": faithfulness,
-    "response_relevancy": response_relevancy,
-    "context_relevance": context_relevance,
-    "noise_sensitivity": noise_sensitivity,
-    "answer_correctness": answer_correctness,
-    "semantic_similarity": semantic_similarity,
-    "factual_correctness": factual_correctness,
-    "context_precision": context_precision,
-    "context_recall": context_recall,
-}

@@ -1,0 +1,41 @@
+"""All that the service needs to know about a metric."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+
+from evalsvc.scoring.samples import Cell, Sample
+
+SHORT_REPLY_CHARS = 100
+
+
+@dataclass(frozen=True)
+class Call:
+    """A request that an LLM judge is expected to get. Equal calls are made once."""
+
+    prompt: str
+    # Before any input is added.
+    prompt_tokens: int
+    inputs: tuple[str, ...]
+    reply_chars: int = SHORT_REPLY_CHARS
+    chance: float = 1
+
+
+def nothing(_: Sample) -> tuple[()]:
+    return ()
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    inputs: tuple[str, ...]
+    meaning: str
+    # It takes the judge, the embedder, and each of `inputs` by name.
+    score: Callable[..., Awaitable[Cell]]
+    higher_is_better: bool = True
+    # What scoring a sample asks of the judge, and which texts it embeds. A dry run adds these up.
+    calls: Callable[[Sample], Iterable[Call]] = nothing
+    embeds: Callable[[Sample], Iterable[str]] = nothing
+
+    @property
+    def needs_models(self) -> bool:
+        return self.calls is not nothing or self.embeds is not nothing
