@@ -36,11 +36,12 @@ class QueryViewSet(ViewSet):
         page = selectors.page_of_queries(track, filters, **validated(PageQuery, request.query_params))
         return Response(serializers.QueryPage({"track_uid": track.uid, **vars(page)}).data)
 
-    @extend_schema(responses=serializers.QueryDetail)
+    @extend_schema(parameters=[serializers.PositionQuery], responses=serializers.QueryDetail)
     def retrieve(self, request: Request, track_uid: str, trace_id: str) -> Response:
         """Show one query. For a trace that is not scored, the 404 gives its state."""
         track = selectors.track_of(project_of(request), track_uid)
-        return Response(serializers.QueryDetail(selectors.query_of(track, trace_id)).data)
+        query = selectors.query_of(track, trace_id, **validated(serializers.PositionQuery, request.query_params))
+        return Response(serializers.QueryDetail(query).data)
 
     @extend_schema(parameters=[serializers.BucketQuery, *FILTERS], responses=serializers.Stats)
     def stats(self, request: Request, track_uid: str) -> Response:

@@ -81,6 +81,8 @@ def _row(trace: Trace) -> dict[str, Any]:
         # In a dataset, an empty list would say that nothing was retrieved.
         row["retrieved_contexts"] = None
     row |= {"trace_id": trace.trace_id, "started_at": trace.started_at}
+    if trace.position:
+        row["position_in_trace"] = trace.position
     for key, value in trace.typed_metadata.items():
         column = key
         # An upload matches its own columns whatever their case and outer spaces.

@@ -44,6 +44,7 @@ def read_filters(query: QueryDict) -> Filters:
 
 class QueryRow(Shape):
     trace_id = serializers.CharField()
+    position = serializers.IntegerField(help_text="Among the queries of its trace, from 0.")
     state = serializers.ChoiceField(TraceState.values)
     reason = NullIfBlank(help_text="Why the trace is not scored.")
     user_input = serializers.CharField()
@@ -88,6 +89,10 @@ class QueryDetail(QueryRow, shared.ScoredSample):  # type: ignore[misc]
     judge = shared.Judge()
     usage = shared.Usage()
     sources = serializers.DictField(child=Source(many=True), help_text="Where in the trace each field was found.")
+
+
+class PositionQuery(Shape):
+    position = serializers.IntegerField(min_value=0, default=0, help_text="Which of the trace's queries.")
 
 
 class BucketQuery(Shape):

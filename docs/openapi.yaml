@@ -1825,6 +1825,7 @@ paths:
                 track_uid: 8e4c898f-98dc-41cb-8c3c-c88a36158c3b
                 queries:
                 - trace_id: 7c1e52b09a3d4f68b2e04d91c6a7f335
+                  position: 0
                   state: scored
                   reason: null
                   user_input: How much is an adult return ticket?
@@ -1856,6 +1857,13 @@ paths:
       description: Show one query. For a trace that is not scored, the 404 gives its
         state.
       parameters:
+      - in: query
+        name: position
+        schema:
+          type: integer
+          minimum: 0
+          default: 0
+        description: Which of the trace's queries.
       - in: path
         name: trace_id
         schema:
@@ -1878,6 +1886,7 @@ paths:
                 $ref: '#/components/schemas/QueryDetail'
               example:
                 trace_id: 7c1e52b09a3d4f68b2e04d91c6a7f335
+                position: 0
                 state: scored
                 reason: null
                 user_input: How much is an adult return ticket?
@@ -1943,6 +1952,8 @@ paths:
           $ref: '#/components/responses/IngestOnlyKey'
         '404':
           $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
         '503':
           $ref: '#/components/responses/Unavailable'
   /api/v1/eval/tracks/{track_uid}/stats:
@@ -3258,6 +3269,9 @@ components:
       properties:
         trace_id:
           type: string
+        position:
+          type: integer
+          description: Among the queries of its trace, from 0.
         state:
           $ref: '#/components/schemas/TraceState'
         reason:
@@ -3387,6 +3401,7 @@ components:
       - model
       - nothing_retrieved
       - null_reasons
+      - position
       - reason
       - reference
       - response
@@ -3424,6 +3439,9 @@ components:
       properties:
         trace_id:
           type: string
+        position:
+          type: integer
+          description: Among the queries of its trace, from 0.
         state:
           $ref: '#/components/schemas/TraceState'
         reason:
@@ -3482,6 +3500,7 @@ components:
       - latency_ms
       - metrics
       - null_reasons
+      - position
       - reason
       - response
       - started_at

@@ -25,7 +25,7 @@ class TrackAdmin(ReadOnlyAdmin):
 
 @admin.register(Trace)
 class TraceAdmin(ReadOnlyAdmin):
-    list_display = ["trace_id", "track", "state", "why", "span_count", "attempts", "received_at", "due_at"]
+    list_display = ["trace_id", "position", "track", "state", "why", "span_count", "attempts", "received_at", "due_at"]
     list_filter = ["state", "track"]
     list_select_related = ["track"]
     search_fields = ["trace_id__exact"]

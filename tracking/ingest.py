@@ -117,7 +117,8 @@ def _lock_traces(track: Track, trace_ids: Iterable[str]) -> dict[str, Trace]:
     while some := list(islice(remaining, LOOKUPS_AT_ONCE)):
         traces = Trace.objects.raw(
             f"SELECT id, trace_id, spans_dropped, {', '.join(SCHEDULING_FIELDS)} FROM tracking_trace "
-            f"WHERE track_id = %s AND trace_id IN ({', '.join(['%s'] * len(some))}) ORDER BY id {locking}",
+            f"WHERE track_id = %s AND position = 0 AND trace_id IN ({', '.join(['%s'] * len(some))}) "
+            f"ORDER BY id {locking}",
             [track.pk, *some],
         )
         known |= {trace.trace_id: trace for trace in traces}

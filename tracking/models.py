@@ -97,10 +97,14 @@ class TrackHour(models.Model):
 
 
 class Trace(Leased, Metered, ScoredSample):
-    """A trace and, once it has been read, the query in it. A scored trace that gains spans is due again."""
+    """A trace and, once it has been read, the query in it. A scored trace that gains spans is due again.
+
+    Each further query of a trace is a record of its own, with no spans. See `later_queries.py`.
+    """
 
     track = models.ForeignKey(Track, models.CASCADE, related_name="traces", db_index=False)
     trace_id = models.CharField(max_length=32)
+    position = models.PositiveSmallIntegerField(default=0, help_text="Among the queries of the trace.")
     state = models.CharField(max_length=16, choices=TraceState, default=TraceState.WAITING)
     reason = models.TextField(blank=True, help_text="Why it is not scored.")
 
@@ -128,7 +132,8 @@ class Trace(Leased, Metered, ScoredSample):
     missing_inputs: dict[str, list[str]]
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["track", "trace_id"], name="one_trace_per_id")]
+        # Given as expressions, since SQLite then adds an index and does not copy the table.
+        constraints = [models.UniqueConstraint("track", "trace_id", "position", name="one_query_per_position")]
         indexes = [
             models.Index(fields=["track", "state", "started_at", "id"], name="traces_newest_first"),
             models.Index(fields=["track", "due_at"], condition=models.Q(due_at__isnull=False), name="traces_due"),

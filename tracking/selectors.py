@@ -117,10 +117,10 @@ def page_of_queries(track: Track, filters: Filters, limit: int, cursor: str | No
     return page
 
 
-def query_of(track: Track, trace_id: str) -> Trace:
+def query_of(track: Track, trace_id: str, position: int = 0) -> Trace:
     if not re.fullmatch("[0-9a-fA-F]{32}", trace_id):
         raise Http404
-    trace = one_or_404(track.traces.all(), trace_id=trace_id.lower())
+    trace = one_or_404(track.traces.all(), trace_id=trace_id.lower(), position=position)
     if trace.state != TraceState.SCORED:
         explain_waiting(track, [trace])
         raise Http404(f"This trace is not scored: its state is {trace.state}. {trace.reason}")
@@ -129,3 +129,9 @@ def query_of(track: Track, trace_id: str) -> Trace:
     trace.evidence = {metric: evidence[metric] for metric in trace.metrics if metric in evidence}
     trace.missing_inputs = missing_from_query(track, trace)
     return trace
+
+
+def queries_beside(trace: Trace) -> QuerySet[Trace]:
+    """All of its trace's, in order and with itself."""
+    same = Trace.objects.filter(track=trace.track_id, trace_id=trace.trace_id)
+    return same.only("trace_id", "position", "state", "reason", "user_input", "diagnosis").order_by("position")

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from functools import partial
-from typing import Any
 
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -12,35 +11,29 @@ from django.utils import timezone
 from evalsvc.core.db import writing
 from evalsvc.core.work.backlog import Backlog, Turn
 from evalsvc.core.work.batch import Batch
-from evalsvc.core.work.leases import FINISHED, MAX_ATTEMPTS, Lease, claim, claimable
+from evalsvc.core.work.leases import MAX_ATTEMPTS, Lease, claim, claimable
 from evalsvc.core.work.presence import this_worker
-from evalsvc.scoring.config import JudgeConfig, sample_digest
+from evalsvc.scoring.config import JudgeConfig
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.errors import JudgeUnavailableError
 from evalsvc.scoring.planner import plan
 from evalsvc.scoring.samples import Assignment, Usage
-from tracking import facets, spending, stats
-from tracking.extraction.extract import extract
-from tracking.extraction.query import NotAQueryError, Query
-from tracking.ingest import span_time
+from tracking import spending
 from tracking.inputs import rests_on_lost_text
 from tracking.judge_changes import note_judge
-from tracking.models import QUEUE, QueryStatus, SpanChunk, Trace, TraceState, Track, TrackDay
-from tracking.otlp.spans import read_spans
+from tracking.later_queries import store_later_queries
+from tracking.models import QUEUE, QueryStatus, Trace, TraceState, Track, TrackDay
+from tracking.reading import Reading, read_trace
+from tracking.settling import Outcome, settle
 
 logger = logging.getLogger(__name__)
 
 BATCH_TRACES = 20
 # After this many attempts a trace is tried alone, so that a poisonous one takes no other with it.
 ATTEMPTS_IN_COMPANY = 2
-SPANS_KEPT = timedelta(days=7)
 JUDGE_PAUSE = timedelta(seconds=5)
 
-OUTCOME_FIELDS = [
-    *("state", "reason", "judge", "judge_id", "sample_digest", "scores", "null_reasons", "diagnosis"),
-    *("user_input", "response", "retrieved_contexts", "nothing_retrieved", "reference", "metadata", "sources"),
-    *("started_at", "latency_ms", "status", "error", "telemetry_loss", "model", "tokens"),
-]
+NO_QUERY_HERE = "This part of the trace holds nothing that can be scored."
 
 
 def tracks_with_work() -> QuerySet[Track]:
@@ -82,18 +75,42 @@ backlog = Backlog(QUEUE, waiting_projects, claim_turn, measure)
 
 
 def score_traces(track: Track, lease: Lease[Trace]) -> None:
-    traces = list(lease.held.order_by("pk"))
     over_budget = spending.tokens_left(track) <= 0
-    for trace in traces:
-        _read(track, trace)
-        if trace.state == TraceState.SCORED and not spending.is_sampled(track, trace.trace_id):
-            trace.state, trace.reason = TraceState.SAMPLED_OUT, "It is outside the track's sample."
-        elif trace.state == TraceState.SCORED and over_budget:
-            trace.state, trace.reason = TraceState.OVER_BUDGET, "The track's daily token budget was spent."
-    # The rest are settled first, since they need no judge and should not wait for one.
-    _settle(lease, [trace for trace in traces if trace.state != TraceState.SCORED])
-    if queries := {trace.pk: trace for trace in traces if trace.state == TraceState.SCORED}:
+    unscored, queries = [], {}
+    for trace in list(lease.held.order_by("pk")):
+        reading = _read(track, lease, trace)
+        for name, value in reading.query.items():
+            setattr(trace, name, value)
+        if outcome := _without_judge(track, trace, reading, over_budget):
+            unscored.append(outcome)
+        else:
+            queries[trace.pk] = trace
+    # These are settled first, since they need no judge and should not wait for one.
+    settle(lease, unscored)
+    if queries:
         _judge(track, lease, queries)
+
+
+def _read(track: Track, lease: Lease[Trace], trace: Trace) -> Reading:
+    if trace.attempts > MAX_ATTEMPTS:
+        return Reading(TraceState.FAILED, f"Scoring broke off {MAX_ATTEMPTS} times. The log has the cause.")
+    if trace.position:
+        # It was read with the first. One that has no status is no query, and was only sent back by a retry.
+        return Reading(TraceState.WAITING) if trace.status else Reading(TraceState.NOT_A_QUERY, NO_QUERY_HERE)
+    first, *later = read_trace(track, trace)
+    was_read_before = trace.settled_at is not None or trace.attempts > 1
+    if first.state != TraceState.FAILED and (later or was_read_before):
+        with Lease(lease.scope, lease.token, [trace.pk]).fence():
+            store_later_queries(track, trace, later)
+    return first
+
+
+def _without_judge(track: Track, trace: Trace, reading: Reading, over_budget: bool) -> Outcome | None:
+    if reading.state != TraceState.WAITING:
+        return Outcome(trace, reading.state, reading.reason)
+    if not spending.is_sampled(track, trace.trace_id):
+        return Outcome(trace, TraceState.SAMPLED_OUT, "It is outside the track's sample.")
+    return Outcome(trace, TraceState.OVER_BUDGET, "The track's daily token budget was spent.") if over_budget else None
 
 
 def _judge(track: Track, lease: Lease[Trace], queries: dict[int, Trace]) -> None:
@@ -106,7 +123,7 @@ def _judge(track: Track, lease: Lease[Trace], queries: dict[int, Trace]) -> None
         for pk in pks:
             _record_scores(queries[pk], assignments[pk], judge)
         note_judge(track, judge, at=max(queries[pk].started_at for pk in pks))
-        _settle(lease, [queries[pk] for pk in pks])
+        settle(lease, [Outcome(queries[pk], TraceState.SCORED) for pk in pks])
 
     try:
         Batch(judge, track.project_id, track.uid, assignments, lease, partial(_add_usage, track), finish).score()
@@ -125,67 +142,6 @@ def _record_scores(trace: Trace, assignment: Assignment, judge: JudgeConfig) -> 
         # The scores of a query that broke off, or that came in part, neither clear the app nor name the fault.
         trace.diagnosis = Diagnosis.UNKNOWN
     trace.judge, trace.judge_id = judge.description, judge.identity
-
-
-def _read(track: Track, trace: Trace) -> None:
-    """Give the trace, in memory, the state that it will end in."""
-    if trace.attempts > MAX_ATTEMPTS:
-        trace.state, trace.reason = TraceState.FAILED, f"Scoring broke off {MAX_ATTEMPTS} times. The log has the cause."
-        return
-    chunks = list(SpanChunk.objects.filter(trace=trace).values_list("data", flat=True))
-    try:
-        _record(trace, extract(read_spans(map(bytes, chunks)), track.contexts_from_prompt))
-        trace.state, trace.reason = TraceState.SCORED, ""
-    except NotAQueryError as error:
-        trace.state, trace.reason = TraceState.NOT_A_QUERY, str(error)
-    except Exception as error:
-        logger.exception("The spans could not be read. trace=%s", trace.trace_id)
-        trace.state, trace.reason = TraceState.FAILED, f"The spans could not be read ({type(error).__name__})."
-
-
-def _record(trace: Trace, query: Query) -> None:
-    trace.sample = query.sample
-    trace.sample_digest = sample_digest(query.sample)
-    trace.metadata = query.metadata
-    trace.sources = query.sources
-    trace.started_at = span_time(query.start_ns) or trace.started_at
-    trace.latency_ms = query.latency_ms
-    trace.status = QueryStatus.ERROR if query.failed else QueryStatus.OK
-    trace.error, trace.telemetry_loss = query.error, query.loss
-    trace.model = query.model or ""
-    trace.tokens = query.tokens
-
-
-def _settle(lease: Lease[Trace], traces: list[Trace]) -> None:
-    if not traces:
-        return
-    with lease.finishing([trace.pk for trace in traces]) as held:
-        stored = held.only("state", "span_count", "due_at").in_bulk()
-        counted_before = stats.counted_hours(held)
-        for trace in traces:
-            Trace.objects.filter(pk=trace.pk).update(**_changes(trace, stored[trace.pk]))
-        stats.update_hours(traces[0].track_id, added=stats.counted_hours(held), removed=counted_before)
-        facets.refresh(held)
-    for trace in traces:
-        logger.log(
-            logging.WARNING if trace.state == TraceState.FAILED else logging.INFO,
-            "Trace is %s. trace=%s",
-            trace.state,
-            trace.trace_id,
-        )
-
-
-def _changes(trace: Trace, stored: Trace) -> dict[str, Any]:
-    gained_spans = stored.span_count != trace.span_count
-    schedule = FINISHED | {
-        "due_at": stored.due_at if gained_spans else None,
-        "settled_at": timezone.now(),
-        "spans_expire_at": timezone.now() + SPANS_KEPT,
-    }
-    # Only a score replaces a score, and no other verdict stands if spans came while it was being reached.
-    if trace.state != TraceState.SCORED and (stored.state == TraceState.SCORED or gained_spans):
-        return schedule
-    return {field: getattr(trace, field) for field in OUTCOME_FIELDS} | schedule
 
 
 def _add_usage(track: Track, spent: dict[int, Usage]) -> None:

@@ -20,10 +20,11 @@ from dashboard.explanation import explain
 from dashboard.export import NOTE_HEADER, export_queries, preview
 from dashboard.pages import forms
 from dashboard.pages.base import PAGE_SIZE, PageRequest, confirm, is_confirmed, is_poll, page, with_filters
-from dashboard.serializers import read_filters
+from dashboard.serializers import PositionQuery, read_filters
 from dashboard.wording import LISTED_STATES, STATES, counted, missing_inputs
 from evalsvc.core import paging
 from evalsvc.core.api.error_replies import as_api_error
+from evalsvc.core.api.requests import validated
 from evalsvc.core.models import Role
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import STANDARD, in_order, lead_metric
@@ -167,9 +168,11 @@ def _hours_within(track: Track, filters: Filters) -> QuerySet[TrackHour]:
 @page("GET")
 def query(request: PageRequest, track_uid: str, trace_id: str) -> HttpResponse:
     track = selectors.track_of(request.project, track_uid)
-    trace = selectors.query_of(track, trace_id)
+    trace = selectors.query_of(track, trace_id, **validated(PositionQuery, request.GET))
     context = {
         "track": track,
+        "beside": selectors.queries_beside(trace),
+        "states": STATES,
         "failed": trace.status == QueryStatus.ERROR,
         "missing": missing_inputs(trace.missing_inputs),
     }

@@ -45,6 +45,8 @@ class Source(TypedDict):
 
 class Query(TypedDict):
     trace_id: str
+    # Among the queries of its trace, from 0.
+    position: int
     state: TraceState
     # Why the trace is not scored.
     reason: str | None

@@ -89,9 +89,10 @@ class Tracks:
             logger.warning("evalsvc export: %s", note)
         return cast(str | None, headers.get("Next-Cursor"))
 
-    def query(self, track_uid: str, trace_id: str) -> QueryDetail:
+    def query(self, track_uid: str, trace_id: str, position: int = 0) -> QueryDetail:
         """One query in full. Until it is scored this raises `ApiError` with a 404 that names the trace's state."""
-        return cast(QueryDetail, self._http.request("GET", f"{_path(track_uid)}/queries/{quote(trace_id, safe='')}"))
+        path = f"{_path(track_uid)}/queries/{quote(trace_id, safe='')}"
+        return cast(QueryDetail, self._http.request("GET", path, params={"position": position}))
 
 
 def _path(track_uid: str) -> str:

@@ -8,8 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from evalsvc.scoring.samples import Sample
+from tests.support.extraction import extract
 from tests.tracking.test_extraction_captured import CASES, traces_of
-from tracking.extraction.extract import extract
+from tracking.extraction import extract as extraction
 from tracking.extraction.query import NotAQueryError
 from tracking.otlp.spans import Event, Span
 
@@ -284,7 +286,8 @@ def test_overrides_win_from_any_span():
 def test_two_queries_in_one_trace_are_not_mixed():
     by_hand = [span({"evalsvc.user_input": n, "evalsvc.response": n, "evalsvc.retrieved_contexts": [n]}) for n in "12"]
     for queries in (by_hand, [chain(n, n, retriever(n)) for n in "12"]):
-        assert (dialogue(span({}, *queries)), contexts(span({}, *queries))) == (("1", "1"), ["1"])
+        samples = [query.sample for query in extraction.extract(span({}, *queries))]
+    assert samples == [Sample(text, text, (text,)) for text in "12"]
 
 
 def test_metadata():

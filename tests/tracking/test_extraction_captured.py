@@ -11,7 +11,7 @@ import pytest
 from google.protobuf import json_format
 from opentelemetry.proto.trace.v1.trace_pb2 import TracesData
 
-from tracking.extraction.extract import extract
+from tests.support.extraction import extract
 from tracking.extraction.query import NotAQueryError
 from tracking.otlp.spans import read_spans
 

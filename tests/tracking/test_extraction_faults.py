@@ -2,9 +2,9 @@
 
 import pytest
 
+from tests.support.extraction import extract
 from tests.tracking.test_extraction import KIND, A, Q, chain, llm, observation, reranker, retriever, span
 from tests.tracking.test_extraction_captured import CASES, traces_of
-from tracking.extraction.extract import extract
 from tracking.extraction.query import NotAQueryError
 from tracking.otlp.spans import Event
 

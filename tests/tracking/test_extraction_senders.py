@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from tests.support.extraction import extract
 from tests.tracking.test_extraction import (
     HISTORY,
     KIND,
@@ -21,7 +22,6 @@ from tests.tracking.test_extraction import (
 )
 from tests.tracking.test_extraction_captured import CASES, traces_of
 from tracking.extraction import loss
-from tracking.extraction.extract import extract
 from tracking.extraction.query import NotAQueryError
 
 DOC, OTHER = "Dogs may come aboard on a lead.", "The café on the upper deck opens at eight."

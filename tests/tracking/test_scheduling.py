@@ -18,6 +18,7 @@ from tests.support.api import work
 from tests.support.factories import RowFactory
 from tests.support.otlp import health_check, rag_trace, span
 from tests.support.track import TrackApi
+from tracking import reading
 from tracking import work as tracking_work
 from tracking.models import Trace, Track
 
@@ -86,13 +87,13 @@ def test_a_late_span_adds_its_metrics_and_pays_only_for_those(track, judge):
 def test_a_span_that_comes_during_scoring_is_not_lost(track):
     root, retriever, _ = rag_trace()
     track.send([root])
-    extract = tracking_work.extract
+    extract = reading.extract
 
     def extract_as_a_span_arrives(*arguments):
         track.send([retriever])
         return extract(*arguments)
 
-    with mock.patch.object(tracking_work, "extract", extract_as_a_span_arrives):
+    with mock.patch.object(reading, "extract", extract_as_a_span_arrives):
         work()
 
     assert track.query([root])["metrics"]["faithfulness"] == 0.5

@@ -23,8 +23,8 @@ def announce(
 ) -> None:
     found = Trace.objects.in_bulk(examples)
     traces = [found[pk] for pk in examples if pk in found]
-    trace_ids = [trace.trace_id for trace in traces]
-    rule.events.create(rule_name=rule.name, type=event, recovered=recovered, message=sentence, trace_ids=trace_ids)
+    places = {"trace_ids": [trace.trace_id for trace in traces], "positions": [trace.position for trace in traces]}
+    rule.events.create(rule_name=rule.name, type=event, recovered=recovered, message=sentence, **places)
     if not rule.url:
         return
     payload = _payload(rule, event, sentence, traces, recovered)
@@ -75,6 +75,7 @@ def _payload(
 def _example(trace: Trace, metric: str) -> dict[str, Any]:
     return {
         "trace_id": trace.trace_id,
+        "position": trace.position,
         "user_input": _excerpt(trace.user_input),
         "response": trace.response and _excerpt(trace.response),
         "score": trace.scores.get(metric),

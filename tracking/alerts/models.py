@@ -1,4 +1,5 @@
 import uuid
+from itertools import zip_longest
 from urllib.parse import urlsplit
 
 from django.db import models
@@ -100,10 +101,15 @@ class AlertEvent(models.Model):
     recovered = models.BooleanField(null=True, help_text="Of an end: false if the rule only stopped watching.")
     message = models.TextField()
     trace_ids = models.JSONField(default=list)
+    positions = models.JSONField(default=list, help_text="Of each example in its trace.")
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return self.message
+
+    @property
+    def examples(self) -> list[tuple[str, int]]:
+        return list(zip_longest(self.trace_ids, self.positions, fillvalue=0))  # type: ignore[arg-type]
 
 
 class DeliveryStatus(models.TextChoices):

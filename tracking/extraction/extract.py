@@ -1,6 +1,7 @@
-"""Turns a trace's spans into the query that they record."""
+"""Turns a trace's spans into the queries that they record."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 from evalsvc.scoring.samples import Sample
@@ -16,19 +17,33 @@ from tracking.extraction.overrides import stated_contexts, stated_text
 from tracking.extraction.placeholders import is_placeholder
 from tracking.extraction.prompts import contexts_in_prompt
 from tracking.extraction.query import NotAQueryError, Query, Source
-from tracking.extraction.screening import check_is_query, first_query
+from tracking.extraction.screening import check_is_query
 from tracking.extraction.steps import Found, Step
 from tracking.extraction.tree import Tree
+from tracking.extraction.turns import Turn, split_turns
 from tracking.extraction.usage import model_of, sum_of, token_reports
 from tracking.otlp.spans import Span
 
+MAX_QUERIES = 200
+TOO_MANY = f"Only the first {MAX_QUERIES} queries of a trace are scored. Start a new trace for each query."
 MAX_CONTEXTS = 1_000
 MAX_NANOSECONDS = 2**63 - 1
 
 
-def extract(spans: Sequence[Span], contexts_from_prompt: bool = False) -> Query:
-    """Takes all spans of one trace, in any order, and raises nothing but `NotAQueryError`."""
-    tree = first_query(Tree(map(read_step, spans)))
+def extract(spans: Sequence[Span], contexts_from_prompt: bool = False) -> list[Query | NotAQueryError]:
+    """Takes all spans of one trace, in any order. Gives each query by its position, or why there is none."""
+    turns = split_turns(Tree(map(read_step, spans)))
+    found: list[Query | NotAQueryError] = []
+    for turn in islice(turns, MAX_QUERIES):
+        try:
+            found.append(_query_in(turn, contexts_from_prompt))
+        except NotAQueryError as error:
+            found.append(error)
+    return [*found, NotAQueryError(TOO_MANY)] if next(turns, None) else found
+
+
+def _query_in(turn: Turn, contexts_from_prompt: bool) -> Query:
+    tree = turn.tree
     question, answer, reference = (stated_text(tree, field) for field in ("user_input", "response", "reference"))
     stated = stated_contexts(tree)
     if not (question or answer or reference or stated or trace_question(tree)):
@@ -61,7 +76,7 @@ def extract(spans: Sequence[Span], contexts_from_prompt: bool = False) -> Query:
         error=error_of(tree, root),
         model=_text(model),
         tokens=sum_of(reports),
-        metadata=metadata_of(tree),
+        metadata=metadata_of([*turn.above, *tree.steps]),
         sources=_sources(
             user_input=[question],
             response=[answer],

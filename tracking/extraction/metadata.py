@@ -1,7 +1,9 @@
 """The labels by which queries can be filtered."""
 
+from collections.abc import Sequence
+
 from evalsvc.scoring.text import storable
-from tracking.extraction.tree import Tree
+from tracking.extraction.steps import Step
 from tracking.extraction.values import decoded, json_text
 
 STANDARD_KEYS = ("service.name", "service.version", "deployment.environment.name", "session.id", "user.id")
@@ -15,14 +17,14 @@ ALIASES = {
 CUSTOM_PREFIX = "evalsvc.metadata."
 
 
-def metadata_of(tree: Tree) -> dict[str, str]:
+def metadata_of(steps: Sequence[Step]) -> dict[str, str]:
     """An outer span's value wins over an inner one's, and any span's over a resource's."""
     # Spans share their resource, which is read once.
-    resources = {id(step.span.resource): step.span.resource for step in tree.steps}
+    resources = {id(step.span.resource): step.span.resource for step in steps}
     standard: dict[str, str] = {}
     custom: dict[str, str] = {}
     aliased: dict[str, str] = {}
-    for attributes in [*(step.span.attributes for step in tree.steps), *resources.values()]:
+    for attributes in [*(step.span.attributes for step in steps), *resources.values()]:
         # MLflow writes every value as JSON.
         in_json = "mlflow.spanType" in attributes
         for name, value in attributes.items():

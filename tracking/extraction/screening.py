@@ -5,7 +5,6 @@ from tracking.extraction.calls import main_steps
 from tracking.extraction.query import NotAQueryError
 from tracking.extraction.steps import Kind, Step
 from tracking.extraction.tree import Tree
-from tracking.extraction.values import string
 
 INDEXING = "The trace processes documents and answers no question."
 
@@ -33,22 +32,6 @@ def check_is_query(tree: Tree) -> None:
         raise NotAQueryError(
             reasons.no_question(tree) if any(step.hidden for step in chains) else reasons.no_pair(tree)
         )
-
-
-def first_query(tree: Tree) -> Tree:
-    """A trace is one record, so where it holds several whole queries, leave out all but the first."""
-    stating = tree.outermost(step for step in tree.steps if _stated_question(step))
-    later = [step for step in stating if _stated_question(step) != _stated_question(stating[0])]
-    if not stating:
-        chains = tree.outermost(step for step in main_steps(tree, Kind.CHAIN) if step.question and not step.prompted)
-        searching = tree.holding(chains, tree.of_kind(Kind.RETRIEVER))
-        calls = tree.of_kind(Kind.LLM)
-        later = [chain for chain in (tree.holding(searching, calls) if calls else searching) if chain.answer][1:]
-    return Tree(tree.outside(tree.steps, later)) if later else tree
-
-
-def _stated_question(step: Step) -> str | None:
-    return string(step.span.attributes.get("evalsvc.user_input"))
 
 
 def _answers_alone(chain: Step, embeds: bool) -> bool:

@@ -166,6 +166,7 @@ tracks_queries_list:
     queries:
       - &query
         trace_id: *trace_id
+        position: 0
         state: scored
         reason: null
         user_input: *question
