@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.harness.report import Target, conclude, print_machine
-from evalsvc.scoring import drift
-from evalsvc.scoring.drift import DAY, HOUR, Scores
+from evalsvc.scoring.statistics import drift
+from evalsvc.scoring.statistics.drift import DAY, HOUR, Scores
 
 WEEK = 7 * DAY
 DEFAULT_FALL = 0.1

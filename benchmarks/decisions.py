@@ -15,9 +15,9 @@ from benchmarks.harness.processes import scratch_folder
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
 from benchmarks.harness.service import serving, stand_in_judge
 from evalsvc.scoring.comparison import Run, RunRow, compare
-from evalsvc.scoring.comparison.paired import clear_among
-from evalsvc.scoring.drift import Scores
 from evalsvc.scoring.metrics import STANDARD, ragas
+from evalsvc.scoring.statistics.drift import Scores
+from evalsvc.scoring.statistics.paired import clear_among
 from evalsvc_sdk import Client
 
 ESTIMATED: Final = ("judge_calls", "prompt_tokens", "completion_tokens", "embedding_tokens")

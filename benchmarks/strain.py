@@ -25,7 +25,7 @@ from benchmarks.harness.processes import BenchmarkError, scratch_folder
 from benchmarks.harness.report import GIB, MIB, Target, conclude, print_machine, print_table, progress
 from benchmarks.harness.service import Service, serving, stand_in_judge
 from benchmarks.harness.traces import create_track
-from oneshot.dataset import MAX_BYTES, MAX_ROWS
+from evalsvc.core.files.limits import MAX_BYTES, MAX_ROWS
 from tools.otlp_load import build_batches, build_trace, sentences
 from tracking.otlp.census import MAX_FIELDS, MAX_JSON_VALUES
 from tracking.otlp.wire import JSON, MAX_BODY_BYTES, PROTOBUF

@@ -106,14 +106,17 @@ class Environment(BaseSettings):
 
     def storage(self) -> dict[str, Any]:
         if not self.s3_bucket:
-            return {"BACKEND": "evalsvc.core.storage.LocalStorage", "OPTIONS": {"location": self.data_dir / "files"}}
+            return {
+                "BACKEND": "evalsvc.core.files.storage.LocalStorage",
+                "OPTIONS": {"location": self.data_dir / "files"},
+            }
         options = {
             "bucket_name": self.s3_bucket,
             "endpoint_url": self.s3_endpoint_url,
             "public_endpoint_url": self.s3_public_endpoint_url,
             "region_name": self.s3_region,
         }
-        return {"BACKEND": "evalsvc.core.bucket.BucketStorage", "OPTIONS": options}
+        return {"BACKEND": "evalsvc.core.files.bucket.BucketStorage", "OPTIONS": options}
 
     def judge(self) -> JudgeConfig:
         judge_url = self.judge_base_url or OPENAI_URL

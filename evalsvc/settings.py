@@ -42,8 +42,8 @@ CHORES = [
     "tracking.deletion.apply_retention",
     "tracking.deletion.drop_old_spans",
     "evalsvc.core.projects.deletion.purge_deleted_projects",
-    "evalsvc.core.repeats.forget_old_submissions",
-    "evalsvc.core.disk.tidy",
+    "evalsvc.core.web.repeats.forget_old_submissions",
+    "evalsvc.core.files.disk.tidy",
 ]
 
 # Web
@@ -84,10 +84,10 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "evalsvc.core.disk.BallastMiddleware",
-    "evalsvc.core.repeats.RepeatedFormMiddleware",
+    "evalsvc.core.files.disk.BallastMiddleware",
+    "evalsvc.core.web.repeats.RepeatedFormMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "evalsvc.core.hosts.HostCheckMiddleware",
+    "evalsvc.core.web.hosts.HostCheckMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -112,7 +112,7 @@ TEMPLATES = [
     }
 ]
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
-FILE_UPLOAD_HANDLERS = ["evalsvc.core.uploads.DiskUploadHandler"]
+FILE_UPLOAD_HANDLERS = ["evalsvc.core.files.uploads.DiskUploadHandler"]
 TIME_ZONE = "UTC"
 USE_I18N = False
 CONTENT_SECURITY_POLICY = {
@@ -123,7 +123,7 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": ["'none'"],
     }
 }
-CSRF_FAILURE_VIEW = "evalsvc.core.stale_forms.refuse"
+CSRF_FAILURE_VIEW = "evalsvc.core.web.stale_forms.refuse"
 
 # Static files are served from where they are installed, so there is no collectstatic step.
 STATIC_URL = "/static/"
@@ -143,7 +143,7 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 # Both together, so that a stranger's guesses do not lock a user out everywhere.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
-AXES_LOCKOUT_CALLABLE = "evalsvc.core.error_views.locked_out"
+AXES_LOCKOUT_CALLABLE = "evalsvc.core.web.error_views.locked_out"
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = False
 

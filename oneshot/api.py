@@ -11,14 +11,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ViewSet
 
-from evalsvc.core import disk, paging, storage
 from evalsvc.core.api.auth import MayRead, project_of
 from evalsvc.core.api.errors import InvalidInput, TooLarge
 from evalsvc.core.api.filters import META_FILTERS, meta_filters
 from evalsvc.core.api.requests import body_size, validated
 from evalsvc.core.api.serializers import Error, Message, PageQuery
+from evalsvc.core.data import paging
+from evalsvc.core.files import disk, storage
+from evalsvc.core.files.limits import MAX_BYTES
 from oneshot import deletion, selectors, serializers, services
-from oneshot.dataset import MAX_BYTES
 from oneshot.models import UNFINISHED
 from oneshot.problems import DatasetError
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import IO, Any
 
+from evalsvc.core.files.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from evalsvc.scoring.samples import (
     COLUMNS,
     ID_COLUMNS,
@@ -22,9 +23,6 @@ from oneshot import jsonl
 from oneshot.jsonl import JsonlError, Line, shorten, type_name
 from oneshot.problems import MAX_COUNTED, DatasetError, Problem
 
-MAX_BYTES = 52_428_800
-MAX_ROWS = 4000
-MAX_COLUMNS = 1000
 MAX_CONTEXTS = 1000  # In one row. Two metrics call the judge for every context.
 MAX_VALUES = 5_000_000  # In one file. Once parsed, a value as short as `[]` takes 25 times its size.
 

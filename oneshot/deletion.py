@@ -6,7 +6,7 @@ from django.core.files.storage import default_storage
 from django.dispatch import receiver
 from django.utils import timezone
 
-from evalsvc.core.db import delete_in_batches, writing
+from evalsvc.core.data.db import delete_in_batches, writing
 from evalsvc.core.models import Project, StoredCell
 from evalsvc.core.projects.deletion import project_deleted
 from oneshot.models import Job, Row, Slice

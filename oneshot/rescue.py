@@ -4,7 +4,7 @@ import logging
 
 from django.db.models import F
 
-from evalsvc.core.db import writing
+from evalsvc.core.data.db import writing
 from evalsvc.core.work.presence import groups_of, live_workers, recent_workers, this_worker
 from oneshot.models import UNFINISHED, Job, JobStatus
 from oneshot.services import fail_jobs, start_over

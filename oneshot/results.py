@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from evalsvc.core import storage
+from evalsvc.core.files import storage
 from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.samples import is_blank
-from evalsvc.scoring.summary import Summary, histogram_of, interval_of, summarise
+from evalsvc.scoring.statistics.summary import Summary, histogram_of, interval_of, summarise
 from oneshot import selectors
 from oneshot.models import Job
 from oneshot.serializers import ScoredRow

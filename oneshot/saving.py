@@ -8,10 +8,10 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.utils import timezone
 
-from evalsvc.core import disk, storage
 from evalsvc.core.api.errors import Unavailable
-from evalsvc.core.db import DATABASE_DOWN, release_connection, writing
-from evalsvc.core.uploads import giving_way
+from evalsvc.core.data.db import DATABASE_DOWN, release_connection, writing
+from evalsvc.core.files import disk, storage
+from evalsvc.core.files.uploads import giving_way
 from evalsvc.core.work.wakeups import wake
 from oneshot.dataset import Dataset
 from oneshot.models import QUEUE, Job, JobStatus, Row, Slice

@@ -6,9 +6,9 @@ from typing import Any
 from django.db.models import F, QuerySet
 from rest_framework.exceptions import ValidationError
 
-from evalsvc.core.metadata import with_metadata
+from evalsvc.core.data.metadata import with_metadata
+from evalsvc.core.data.selectors import evidence_of, mentioning, one_or_404, score_of
 from evalsvc.core.models import Project
-from evalsvc.core.selectors import evidence_of, mentioning, one_or_404, score_of
 from evalsvc.scoring.comparison import PairingError, Run, RunRow, compare
 from evalsvc.scoring.metrics import METRICS
 from oneshot.models import Job, Row

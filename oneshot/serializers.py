@@ -10,8 +10,8 @@ from evalsvc.core.api.errors import TooLarge
 from evalsvc.core.api.judges import JudgeName
 from evalsvc.core.api.requests import Finite, Id, Text
 from evalsvc.core.api.serializers import MetricName, Shape
+from evalsvc.core.files.limits import MAX_BYTES
 from evalsvc.scoring.config import DEFAULT
-from oneshot.dataset import MAX_BYTES
 from oneshot.models import Job, JobStatus
 
 VERDICTS = ["better", "worse", "no_clear_difference"]

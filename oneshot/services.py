@@ -12,11 +12,11 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evalsvc.core import disk
 from evalsvc.core.api.errors import TooMany, Unavailable
-from evalsvc.core.db import lock, release_connection, writing
+from evalsvc.core.data.db import lock, release_connection, writing
+from evalsvc.core.files import disk
+from evalsvc.core.files.uploads import giving_way
 from evalsvc.core.models import Project
-from evalsvc.core.uploads import giving_way
 from evalsvc.core.work.leases import FINISHED
 from evalsvc.core.work.presence import this_worker
 from evalsvc.core.work.wakeups import wake

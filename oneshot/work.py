@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 from django.db.models import Exists, F, Min, OuterRef, Q, QuerySet, Sum
 from django.utils import timezone
 
-from evalsvc.core.db import writing
+from evalsvc.core.data.db import writing
 from evalsvc.core.work.backlog import Backlog, Turn
 from evalsvc.core.work.batch import Batch
 from evalsvc.core.work.leases import FINISHED, MAX_ATTEMPTS, Lease, LeaseLostError, claim, claimable

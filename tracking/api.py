@@ -3,10 +3,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ViewSet
 
-from evalsvc.core import paging
 from evalsvc.core.api.auth import project_of
 from evalsvc.core.api.requests import validated
 from evalsvc.core.api.serializers import Message
+from evalsvc.core.data import paging
 from tracking import deletion, selectors, serializers, services
 from tracking.health import health_of
 from tracking.inputs import missing_from_track

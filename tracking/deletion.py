@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.dispatch import receiver
 from django.utils import timezone
 
-from evalsvc.core.db import delete_in_batches, lock, writing
+from evalsvc.core.data.db import delete_in_batches, lock, writing
 from evalsvc.core.models import Project, StoredCell
 from evalsvc.core.projects.deletion import project_deleted
 from tracking import stats

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import Func, IntegerField, Min, OuterRef, Subquery
 from django.utils import timezone
 
-from evalsvc.core import disk
+from evalsvc.core.files import disk
 from evalsvc.core.models import Worker
 from evalsvc.core.work.presence import live_workers, why_no_worker
 from evalsvc.scoring.samples import Usage

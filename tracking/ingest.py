@@ -16,8 +16,8 @@ from django.http import Http404
 from django.utils import timezone
 
 from evalsvc.core.api.errors import Unavailable
-from evalsvc.core.bulk import insert_many
-from evalsvc.core.db import stored_form, writing
+from evalsvc.core.data.bulk import insert_many
+from evalsvc.core.data.db import stored_form, writing
 from evalsvc.core.work.wakeups import wake
 from tracking import span_store, stats
 from tracking.models import QUEUE, UNSCORED_STATES, Trace, TraceState, Track

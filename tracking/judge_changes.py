@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from evalsvc.core.db import lock, writing
+from evalsvc.core.data.db import lock, writing
 from evalsvc.scoring.config import JudgeConfig
 from tracking.models import TraceState, Track
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from django.utils import timezone
 
-from evalsvc.core.db import lock
+from evalsvc.core.data.db import lock
 from evalsvc.core.models import StoredCell
 from evalsvc.core.work.wakeups import wake
 from tracking import stats

@@ -17,11 +17,11 @@ from rest_framework.exceptions import APIException
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from evalsvc.core import disk
 from evalsvc.core.api.auth import MayWrite, key_of
 from evalsvc.core.api.errors import Unavailable
 from evalsvc.core.api.requests import body_size
-from evalsvc.core.db import release_connection, stored_form
+from evalsvc.core.data.db import release_connection, stored_form
+from evalsvc.core.files import disk
 from tracking.ingest import ingest
 from tracking.models import Track
 from tracking.otlp import wire

@@ -11,10 +11,10 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from django.http import Http404
 from django.utils import timezone
 
-from evalsvc.core import paging
-from evalsvc.core.metadata import with_metadata
+from evalsvc.core.data import paging
+from evalsvc.core.data.metadata import with_metadata
+from evalsvc.core.data.selectors import evidence_of, mentioning, one_or_404, score_of
 from evalsvc.core.models import Project
-from evalsvc.core.selectors import evidence_of, mentioning, one_or_404, score_of
 from tracking import facets
 from tracking.health import explain_waiting
 from tracking.inputs import missing_from_query

@@ -8,7 +8,7 @@ from evalsvc.core.api import serializers as shared
 from evalsvc.core.api.judges import JudgeName
 from evalsvc.core.api.requests import Flag, Number, Text, Whole
 from evalsvc.core.api.serializers import Shape
-from evalsvc.core.paging import MAX_LIMIT
+from evalsvc.core.data.paging import MAX_LIMIT
 from evalsvc.scoring.metrics import METRICS
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evalsvc.core.db import lock, writing
+from evalsvc.core.data.db import lock, writing
 from evalsvc.core.models import Project
 from evalsvc.core.work.wakeups import wake
 from tracking import stats

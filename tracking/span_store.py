@@ -4,7 +4,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Mapping
 
-from evalsvc.core.bulk import insert_many
+from evalsvc.core.data.bulk import insert_many
 from tracking.models import SpanChunk
 from tracking.otlp.chunks import SPAN_ID_BYTES, Arrival, pack
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from evalsvc.core.db import in_batches
+from evalsvc.core.data.db import in_batches
 from tracking.models import QUERY_STATES, UNSCORED_STATES, Trace, TraceState, Track, TrackHour
 from tracking.selectors import ANY_QUERY, Filters, count_candidates, filtered_traces, matching_ids
 from tracking.totals import FIELDS, STORED_FIELDS, Totals

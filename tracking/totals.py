@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import in_order
-from evalsvc.scoring.summary import score_interval
+from evalsvc.scoring.statistics.summary import score_interval
 
 # Latencies are counted in bins that are each 2% wider than the last. A bin stands for the mean of what is in it.
 BIN_RATIO = 1.02

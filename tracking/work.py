@@ -8,7 +8,7 @@ from functools import partial
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from evalsvc.core.db import writing
+from evalsvc.core.data.db import writing
 from evalsvc.core.work.backlog import Backlog, Turn
 from evalsvc.core.work.batch import Batch
 from evalsvc.core.work.leases import MAX_ATTEMPTS, Lease, claim, claimable

@@ -70,7 +70,7 @@ def multiply_queries(data_dir: Path, times: int, cells: bool = True) -> None:
 
 def _count_into_hours(data_dir: Path, after_id: int) -> None:
     """Add the copies to the stored hours and the facets, as a worker adds what it has scored."""
-    from evalsvc.core.db import in_batches, writing
+    from evalsvc.core.data.db import in_batches, writing
     from tracking import facets, stats
     from tracking.models import Track
 

@@ -7,9 +7,9 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 
+from evalsvc.core.data.selectors import one_or_404
 from evalsvc.core.models import Membership, Project, User
 from evalsvc.core.projects.members import memberships_of, own_project
-from evalsvc.core.selectors import one_or_404
 from oneshot.models import Job
 from tracking.models import Track
 

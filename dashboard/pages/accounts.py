@@ -13,9 +13,9 @@ from django.urls import reverse, reverse_lazy
 from dashboard.pages import forms
 from dashboard.pages.base import PageRequest, confirm, page
 from evalsvc.core import accounts
-from evalsvc.core.error_views import wrong_method
+from evalsvc.core.data.selectors import one_or_404
 from evalsvc.core.models import ApiKey, KeyScope, Role
-from evalsvc.core.selectors import one_or_404
+from evalsvc.core.web.error_views import wrong_method
 
 
 class SignIn(auth.LoginView):

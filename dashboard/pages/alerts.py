@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 
 from dashboard.pages.alert_forms import NewRule
 from dashboard.pages.base import PAGE_SIZE, PageRequest, confirm, page, with_filters
-from evalsvc.core import paging
+from evalsvc.core.data import paging
 from evalsvc.core.models import Role
 from tracking.alerts import delivery, selectors, services
 from tracking.alerts.models import AlertFormat, AlertRule, DeliveryStatus

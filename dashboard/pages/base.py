@@ -13,8 +13,8 @@ from rest_framework.exceptions import APIException, PermissionDenied
 
 from dashboard.pages import access
 from evalsvc.core.api.error_replies import as_api_error
-from evalsvc.core.error_views import error_page, wrong_method
 from evalsvc.core.models import Membership, Project, Role, User
+from evalsvc.core.web.error_views import error_page, wrong_method
 
 PAGE_SIZE = 25
 CONFIRMED = "confirmed"

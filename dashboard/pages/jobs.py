@@ -16,11 +16,12 @@ from dashboard.explanation import explain
 from dashboard.pages import forms
 from dashboard.pages.base import PAGE_SIZE, PageRequest, confirm, is_poll, page
 from dashboard.spreadsheet import job_as_csv
-from evalsvc.core import disk, paging, storage
 from evalsvc.core.api.error_replies import as_api_error
 from evalsvc.core.api.filters import meta_filters
 from evalsvc.core.api.judges import JudgeName
 from evalsvc.core.api.requests import validated
+from evalsvc.core.data import paging
+from evalsvc.core.files import disk, storage
 from evalsvc.core.judges import judges_on_offer
 from evalsvc.core.models import Role
 from evalsvc.core.work.presence import live_workers, recent_workers, why_no_worker

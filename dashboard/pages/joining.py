@@ -11,9 +11,9 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from dashboard.pages.base import refusal_page
-from evalsvc.core.error_views import wrong_method
 from evalsvc.core.models import Invitation, User
 from evalsvc.core.projects import invitations
+from evalsvc.core.web.error_views import wrong_method
 
 METHODS = ["GET", "HEAD", "POST"]
 # `evalsvc eval` and `evalsvc serve --demo` act as these, so whoever took one would get the operator's jobs.

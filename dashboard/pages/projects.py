@@ -13,10 +13,10 @@ from rest_framework.exceptions import ValidationError
 from dashboard.pages import forms
 from dashboard.pages.base import PageRequest, confirm, page
 from dashboard.wording import ROLES, counted
+from evalsvc.core.data.selectors import one_or_404
+from evalsvc.core.files.storage import absolute_url
 from evalsvc.core.models import KeyScope, Membership, Role
 from evalsvc.core.projects import deletion, invitations, members
-from evalsvc.core.selectors import one_or_404
-from evalsvc.core.storage import absolute_url
 from oneshot.selectors import jobs_of
 from tracking.selectors import tracks_of
 

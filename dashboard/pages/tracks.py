@@ -17,14 +17,12 @@ from rest_framework.exceptions import ValidationError
 
 from dashboard import charts
 from dashboard.explanation import explain
-from dashboard.export import NOTE_HEADER, export_queries, preview
 from dashboard.pages import forms
 from dashboard.pages.base import PAGE_SIZE, PageRequest, confirm, is_confirmed, is_poll, page, with_filters
-from dashboard.serializers import PositionQuery, read_filters
 from dashboard.wording import LISTED_STATES, STATES, counted, missing_inputs
-from evalsvc.core import paging
 from evalsvc.core.api.error_replies import as_api_error
 from evalsvc.core.api.requests import validated
+from evalsvc.core.data import paging
 from evalsvc.core.models import Role
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import STANDARD, in_order, lead_metric
@@ -34,6 +32,8 @@ from tracking.health import Health, health_by_track, health_of
 from tracking.inputs import gaps_in, missing_from_track
 from tracking.models import QueryStatus, TraceState, Track, TrackHour
 from tracking.pace import pace_of
+from tracking.queries.export import NOTE_HEADER, export_queries, preview
+from tracking.queries.serializers import PositionQuery, read_filters
 from tracking.selectors import Filters
 
 STATES_PART = "dashboard/parts/states.html"

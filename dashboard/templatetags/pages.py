@@ -12,8 +12,8 @@ from django.utils.safestring import mark_safe
 
 from dashboard import wording
 from dashboard.pages.base import with_filters
-from evalsvc.core import disk
-from evalsvc.core.storage import absolute_url
+from evalsvc.core.files import disk
+from evalsvc.core.files.storage import absolute_url
 from evalsvc.pace import time_left
 from evalsvc.scoring.metrics import METRICS
 

@@ -13,7 +13,7 @@ def doctor() -> None:
     from evalsvc.cli.startup import load_settings
 
     load_settings()
-    from evalsvc.core.checkup import CheckFailedError, checks
+    from evalsvc.core.operations.checkup import CheckFailedError, checks
 
     for warning in _warnings():
         note(f"Warning: {warning}")

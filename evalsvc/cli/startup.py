@@ -14,8 +14,9 @@ from django.db import DatabaseError, connection
 from filelock import FileLock
 
 from evalsvc.cli.errors import CommandError
-from evalsvc.core import compaction, disk
-from evalsvc.core.db import connect_directly, release_connection
+from evalsvc.core.data import compaction
+from evalsvc.core.data.db import connect_directly, release_connection
+from evalsvc.core.files import disk
 from evalsvc.logs import describe
 from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.errors import JudgeRefusedError

@@ -14,7 +14,7 @@ def worker() -> None:
     start_django()
     if not settings.HAS_BROKER:
         raise CommandError("A worker needs EVALSVC_BROKER_URL. Without a broker, `evalsvc serve` does the work itself.")
-    from evalsvc.core.checkup import CheckFailedError, check_broker
+    from evalsvc.core.operations.checkup import CheckFailedError, check_broker
     from evalsvc.core.work.worker import running_worker
 
     try:

@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import get_random_string
 
-from evalsvc.core.db import DATABASE_DOWN, writing
+from evalsvc.core.data.db import DATABASE_DOWN, writing
 from evalsvc.core.models import ApiKey, KeyScope, Project, User
 from evalsvc.core.projects.members import own_project
 

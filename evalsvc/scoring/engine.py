@@ -9,7 +9,6 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
-from evalsvc.scoring.adapters import Embeddings, Llm
 from evalsvc.scoring.concurrency import together
 from evalsvc.scoring.config import JudgeConfig
 from evalsvc.scoring.errors import CellError, JudgeUnavailableError
@@ -19,10 +18,11 @@ from evalsvc.scoring.judges.provider.chat import ProviderJudge
 from evalsvc.scoring.judges.provider.embeddings import ProviderEmbedder
 from evalsvc.scoring.judges.provider.limiter import FairLimiter, batch_began
 from evalsvc.scoring.judges.provider.retries import RetryPolicy
+from evalsvc.scoring.judges.sharing import BatchingEmbedder, SharedJudge
 from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics.ragas_adapters import Embeddings, Llm
 from evalsvc.scoring.planner import reason_not_to_judge
 from evalsvc.scoring.samples import Assignment, Cell, NullReason, Sample
-from evalsvc.scoring.sharing import BatchingEmbedder, SharedJudge
 from evalsvc.scoring.text import storable
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from evalsvc.core.checkup import CheckFailedError, check_database, check_judge
+from evalsvc.core.operations.checkup import CheckFailedError, check_database, check_judge
 from evalsvc.environment import Environment
 from tests.scoring.engine_kit import SAMPLES, assign, run
 from tests.support.provider import error, says, scripted_provider

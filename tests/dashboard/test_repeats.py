@@ -11,8 +11,9 @@ from django.db.models import F
 from django.test import Client
 
 from benchmarks.harness.service import sign_in
-from evalsvc.core import accounts, repeats
+from evalsvc.core import accounts
 from evalsvc.core.models import Submission
+from evalsvc.core.web import repeats
 from oneshot.models import Job
 from tests.support.factories import RowFactory, jsonl
 from tests.support.server import run_cli

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from benchmarks.alert_trials import PROBLEMS, SCORES, STEADY_SCORES, alerts, average, fall_found, false_alerts, skewed
-from evalsvc.scoring import drift
-from evalsvc.scoring.drift import DAY, HOUR
+from evalsvc.scoring.statistics import drift
+from evalsvc.scoring.statistics.drift import DAY, HOUR
 
 SECONDS_A_SCORE = HOUR / 50
 

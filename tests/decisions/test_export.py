@@ -46,7 +46,7 @@ def test_filters_choose_what_is_exported(track):
 
 @pytest.mark.parametrize(("cap", "value"), [("MAX_ROWS", 2), ("MAX_BYTES", 750)])
 def test_the_cursor_leads_to_what_one_upload_cannot_hold(track, monkeypatch, cap, value):
-    monkeypatch.setattr(f"dashboard.export.{cap}", value)
+    monkeypatch.setattr(f"tracking.queries.export.{cap}", value)
     sent = [rag_trace() for _ in range(4)]
     track.score(*sent)
 
@@ -55,7 +55,7 @@ def test_the_cursor_leads_to_what_one_upload_cannot_hold(track, monkeypatch, cap
 
 
 def test_a_query_too_large_for_any_upload_is_left_out(track, monkeypatch):
-    monkeypatch.setattr("dashboard.export.MAX_BYTES", 750)
+    monkeypatch.setattr("tracking.queries.export.MAX_BYTES", 750)
     small = rag_trace()
     track.score(small, rag_trace(row=RowFactory(response="Long. " * 200)))
 
@@ -64,7 +64,7 @@ def test_a_query_too_large_for_any_upload_is_left_out(track, monkeypatch):
 
 
 def test_each_file_counts_what_it_passes_over(track, monkeypatch):
-    monkeypatch.setattr("dashboard.export.MAX_ROWS", 1)
+    monkeypatch.setattr("tracking.queries.export.MAX_ROWS", 1)
     unanswered = [[span({"evalsvc.user_input": "Why?"}, failed=True)] for _ in range(2)]
     track.score(*unanswered, rag_trace(), rag_trace(), [span({"evalsvc.user_input": "Why?"}, failed=True)])
     path = f"{track.path}/export"

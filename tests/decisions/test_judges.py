@@ -8,8 +8,8 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.utils import timezone
 
-from evalsvc.core.checkup import CheckFailedError, checks
 from evalsvc.core.models import Worker
+from evalsvc.core.operations.checkup import CheckFailedError, checks
 from evalsvc.core.work import presence
 from evalsvc.core.work.presence import this_worker
 from evalsvc.environment import OPENAI_URL, Environment, unknown_variables

@@ -9,8 +9,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from evalsvc.core.files.limits import MAX_BYTES, MAX_ROWS
 from evalsvc.scoring.samples import COLUMNS, Sample
-from oneshot.dataset import MAX_BYTES, MAX_CONTEXTS, MAX_ROWS, MAX_VALUES, DatasetRow, read_dataset
+from oneshot.dataset import MAX_CONTEXTS, MAX_VALUES, DatasetRow, read_dataset
 from oneshot.jsonl import MAX_DEPTH
 from oneshot.problems import DatasetError
 

@@ -8,7 +8,7 @@ import pytest
 from django.db import OperationalError, connection
 from django.utils import timezone
 
-from evalsvc.core import storage, uploads
+from evalsvc.core.files import storage, uploads
 from oneshot import saving
 from oneshot.deletion import purge_deleted_jobs
 from oneshot.models import Job, Row
@@ -97,7 +97,7 @@ def test_a_file_that_cannot_be_stored_leaves_no_job_to_purge(api, rows, tmp_path
 
 
 def test_room_that_other_uploads_took_meanwhile_is_not_counted_on(api, rows, tmp_path, monkeypatch):
-    monkeypatch.setattr("evalsvc.core.disk._has_room", lambda size: not any(tmp_path.rglob("*.jsonl")))
+    monkeypatch.setattr("evalsvc.core.files.disk._has_room", lambda size: not any(tmp_path.rglob("*.jsonl")))
 
     reply = api.upload(rows)
 

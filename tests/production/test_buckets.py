@@ -15,7 +15,7 @@ from django.core.files import File
 from storages.backends.s3 import S3Storage
 
 from benchmarks.harness.servers import Minio
-from evalsvc.core.bucket import BucketStorage
+from evalsvc.core.files.bucket import BucketStorage
 from tests.support.server import require
 
 KEYS = {"access_key": "evalsvc", "secret_key": "only-for-tests"}

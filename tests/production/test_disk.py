@@ -124,7 +124,7 @@ def test_a_write_that_fails_for_want_of_room_names_the_disk(track, client, monke
 
 
 def test_a_compressed_batch_needs_room_for_what_it_inflates_to(track, monkeypatch):
-    monkeypatch.setattr("evalsvc.core.disk._has_room", lambda size: size < MIB)
+    monkeypatch.setattr("evalsvc.core.files.disk._has_room", lambda size: size < MIB)
 
     def send(size):
         return track.post(gzip.compress(export(rag_trace({"notes": "x" * size}))), headers={"Content-Encoding": "gzip"})
@@ -146,7 +146,7 @@ def test_jobs_wait_for_the_disk_and_say_so(api, monkeypatch):
     uid = api.submit([RowFactory()], metrics="faithfulness")
 
     with monkeypatch.context() as patch:
-        patch.setattr("evalsvc.core.disk._has_room", lambda size: False)
+        patch.setattr("evalsvc.core.files.disk._has_room", lambda size: False)
         work()
         assert (api.job(uid)["status"], "disk" in api.job(uid)["waiting_reason"]) == ("pending", True)
     work()

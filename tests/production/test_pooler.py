@@ -7,7 +7,7 @@ import pytest
 from django.db import connection
 
 from benchmarks.harness.servers import PgBouncer, Postgres
-from evalsvc.core.db import writing
+from evalsvc.core.data.db import writing
 from tests.support.factories import RowFactory, jsonl
 from tests.support.otlp import PROTOBUF, export, rag_trace
 from tests.support.server import eventually, require, run_cli, running_server

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from evalsvc.scoring.summary import interval_of, summarise
+from evalsvc.scoring.statistics.summary import interval_of, summarise
 
 
 @settings(derandomize=True, deadline=None)

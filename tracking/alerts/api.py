@@ -6,11 +6,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ViewSet
 
-from evalsvc.core import paging
 from evalsvc.core.api.auth import key_of, project_of
 from evalsvc.core.api.errors import InvalidInput
 from evalsvc.core.api.requests import validated
 from evalsvc.core.api.serializers import Error, Message, PageQuery
+from evalsvc.core.data import paging
 from tracking.alerts import delivery, selectors, serializers, services
 from tracking.alerts.models import AlertRule
 from tracking.alerts.readiness import explain_readiness

@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import Q
 from django.utils import timezone
 
-from evalsvc.scoring import drift
+from evalsvc.scoring.statistics import drift
 from tracking.alerts.models import AlertKind, AlertRule
 from tracking.alerts.readiness import ruled_out
 from tracking.alerts.series import Series, earlier_days, recent_series, subject, turned

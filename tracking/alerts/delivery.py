@@ -14,7 +14,7 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from evalsvc.core.db import delete_in_batches, lock, release_connection, writing
+from evalsvc.core.data.db import delete_in_batches, lock, release_connection, writing
 from evalsvc.core.work.backlog import Turn
 from evalsvc.core.work.leases import FINISHED, Lease, LeaseLostError, claim
 from tracking.alerts import webhooks

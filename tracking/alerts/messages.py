@@ -8,7 +8,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.text import Truncator
 
-from evalsvc.core.db import writing
+from evalsvc.core.data.db import writing
 from evalsvc.core.work.leases import FINISHED
 from tracking.alerts.models import AlertRule, Delivery, DeliveryStatus, EventType
 from tracking.models import Trace

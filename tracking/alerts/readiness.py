@@ -7,8 +7,8 @@ from functools import cached_property
 from django.utils import timezone
 
 from evalsvc.core.judges import judges_on_offer
-from evalsvc.scoring import drift
 from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.statistics import drift
 from tracking.alerts.models import AlertKind, AlertRule
 from tracking.alerts.series import Series, recent_series, subject, turned
 from tracking.health import hold_up

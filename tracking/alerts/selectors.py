@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
+from evalsvc.core.data.selectors import one_or_404
 from evalsvc.core.models import Project
-from evalsvc.core.selectors import one_or_404
 from tracking.alerts.models import AlertEvent, AlertRule, Delivery
 from tracking.models import Track
 from tracking.selectors import track_of

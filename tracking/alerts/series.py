@@ -8,10 +8,10 @@ import numpy as np
 from django.db.models import Case, Expression, QuerySet, Value, When
 from django.utils import timezone
 
-from evalsvc.core.selectors import score_of
-from evalsvc.scoring import drift
+from evalsvc.core.data.selectors import score_of
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.statistics import drift
 from tracking.alerts.models import AlertKind, AlertRule
 from tracking.models import QueryStatus, Trace, TraceState
 

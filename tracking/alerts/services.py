@@ -7,7 +7,7 @@ from typing import Any
 from django.utils import timezone
 from rest_framework.exceptions import ValidationError
 
-from evalsvc.core.db import lock, writing
+from evalsvc.core.data.db import lock, writing
 from evalsvc.core.work.leases import FINISHED
 from tracking.alerts.conditions import unwatched
 from tracking.alerts.messages import drop_pending, hurry_pending

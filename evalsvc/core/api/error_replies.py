@@ -11,8 +11,8 @@ from rest_framework.response import Response
 from rest_framework.settings import api_settings
 from rest_framework.views import exception_handler
 
-from evalsvc.core import disk
 from evalsvc.core.api.errors import InvalidInput, Unavailable
+from evalsvc.core.files import disk
 from evalsvc.logs import describe
 from evalsvc.scoring.text import storable
 

@@ -5,7 +5,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from evalsvc.core.paging import DEFAULT_LIMIT, MAX_LIMIT
+from evalsvc.core.data.paging import DEFAULT_LIMIT, MAX_LIMIT
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.samples import NullReason

@@ -7,7 +7,7 @@ from django.db.models import ProtectedError, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
-from evalsvc.core.db import lock, writing
+from evalsvc.core.data.db import lock, writing
 from evalsvc.core.models import Membership, Project, User
 from evalsvc.core.projects.members import remove_member
 

@@ -8,7 +8,7 @@ from django.http import Http404
 from django.utils import timezone
 
 from evalsvc.core.accounts import digest_of
-from evalsvc.core.db import lock, writing
+from evalsvc.core.data.db import lock, writing
 from evalsvc.core.models import Invitation, Project, User
 
 LIFETIME = timedelta(days=7)

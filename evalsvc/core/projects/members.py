@@ -5,7 +5,7 @@ from uuid import uuid4
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evalsvc.core.db import lock, writing
+from evalsvc.core.data.db import lock, writing
 from evalsvc.core.models import ApiKey, KeyScope, Membership, Project, Role, User
 
 

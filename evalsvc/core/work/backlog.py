@@ -13,8 +13,8 @@ from typing import Any
 from django.conf import settings
 from django.utils.module_loading import import_string
 
-from evalsvc.core import disk
-from evalsvc.core.db import release_connection
+from evalsvc.core.data.db import release_connection
+from evalsvc.core.files import disk
 from evalsvc.core.work.leases import Lease, LeaseLostError
 from evalsvc.core.work.presence import this_worker
 from evalsvc.core.work.wakeups import wake

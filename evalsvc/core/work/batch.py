@@ -11,7 +11,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db.models import F, Max, Q
 
-from evalsvc.core.db import DATABASE_DOWN, release_connection, writing
+from evalsvc.core.data.db import DATABASE_DOWN, release_connection, writing
 from evalsvc.core.models import StoredCell, Tally
 from evalsvc.core.work import judging
 from evalsvc.core.work.leases import Lease, LeaseLostError

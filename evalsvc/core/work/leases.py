@@ -16,7 +16,7 @@ from django.db.models import F, Max, Q, QuerySet, Value
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
-from evalsvc.core.db import lock, writing
+from evalsvc.core.data.db import lock, writing
 from evalsvc.core.models import Leased
 
 MAX_ATTEMPTS = 5

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evalsvc.core.db import writing
+from evalsvc.core.data.db import writing
 from evalsvc.core.models import Worker
 from evalsvc.scoring.config import DEFAULT, JudgeConfig
 

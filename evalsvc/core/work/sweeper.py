@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from django.conf import settings
 from django.utils.module_loading import import_string
 
-from evalsvc.core.db import DATABASE_DOWN, release_connection
+from evalsvc.core.data.db import DATABASE_DOWN, release_connection
 from evalsvc.core.work.presence import this_worker
 from evalsvc.logs import describe
 

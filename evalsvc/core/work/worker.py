@@ -8,7 +8,7 @@ from celery.worker import WorkController
 from django.conf import settings
 
 from evalsvc.celery import app
-from evalsvc.core.db import DATABASE_DOWN, release_connection
+from evalsvc.core.data.db import DATABASE_DOWN, release_connection
 from evalsvc.core.work import judging, presence, sweeper
 from evalsvc.core.work.backlog import backlogs
 from evalsvc.core.work.presence import this_worker

@@ -6,11 +6,11 @@ from functools import cached_property
 from statistics import fmean
 
 from evalsvc.scoring.comparison.changes import Change
-from evalsvc.scoring.comparison.paired import Column, Difference, clear_among, paired_difference
 from evalsvc.scoring.comparison.pairing import Pairing, Rows
 from evalsvc.scoring.comparison.runs import Run
 from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.samples import OPTIONAL_COLUMNS
+from evalsvc.scoring.statistics.paired import Column, Difference, clear_among, paired_difference
 
 # A share that is alarming however few the rows.
 MOSTLY = 0.5

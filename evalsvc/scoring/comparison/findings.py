@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from evalsvc.scoring.comparison.evidence import MOSTLY, Evidence
-from evalsvc.scoring.comparison.paired import Difference
 from evalsvc.scoring.comparison.pairing import likely_id_column
 from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.statistics.paired import Difference
 
 DEFAULT_TOLERANCE = 0.05
 # The share of pairs that the app may lose, net of those that it wins back.

@@ -12,12 +12,12 @@ from ragas.metrics import collections as ragas
 from ragas.metrics.collections.context_precision.util import ContextPrecisionInput, ContextPrecisionOutput
 from ragas.metrics.collections.context_relevance.util import ContextRelevanceInput, ContextRelevanceOutput
 
-from evalsvc.scoring.adapters import Embeddings, Llm, SampledLlm
 from evalsvc.scoring.concurrency import together
 from evalsvc.scoring.diagnosis import is_bare_refusal
 from evalsvc.scoring.errors import CellError
 from evalsvc.scoring.evidence import Claim, checked_claims, claim, classified_claims
-from evalsvc.scoring.prompts import with_typed_prompts
+from evalsvc.scoring.metrics.ragas_adapters import Embeddings, Llm, SampledLlm
+from evalsvc.scoring.metrics.ragas_prompts import with_typed_prompts
 from evalsvc.scoring.samples import Cell, NullReason
 
 RELEVANCY_SAMPLES = 3

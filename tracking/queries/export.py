@@ -8,10 +8,10 @@ from django.db.models import Count, Q, QuerySet
 from django.http import FileResponse
 from pydantic_core import to_json
 
-from evalsvc.core import paging
-from evalsvc.core.db import in_batches
+from evalsvc.core.data import paging
+from evalsvc.core.data.db import in_batches
+from evalsvc.core.files.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from evalsvc.scoring.samples import COLUMNS
-from oneshot.dataset import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from tracking.models import Trace, Track
 from tracking.selectors import Filters, filtered_traces, matching_ids
 

@@ -14,8 +14,8 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from evalsvc.celery import app
-from evalsvc.core import disk, storage
-from evalsvc.core.db import connect_directly
+from evalsvc.core.data.db import connect_directly
+from evalsvc.core.files import disk, storage
 from evalsvc.core.work.presence import live_workers, this_worker
 from evalsvc.logs import describe
 from evalsvc.scoring.config import DEFAULT, JudgeConfig

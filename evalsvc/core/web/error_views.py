@@ -10,7 +10,7 @@ from django.urls import is_valid_path
 from django.utils.encoding import escape_uri_path
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from evalsvc.core import disk
+from evalsvc.core.files import disk
 
 HEADINGS = {
     403: "That was not allowed",

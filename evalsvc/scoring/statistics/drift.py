@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import brentq
 
-from evalsvc.scoring.summary import margin_of_error
+from evalsvc.scoring.statistics.summary import margin_of_error
 
 Scores = NDArray[np.float64]
 

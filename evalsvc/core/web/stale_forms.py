@@ -6,7 +6,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from evalsvc.core.error_views import error_page, own_address, previous_page
+from evalsvc.core.web.error_views import error_page, own_address, previous_page
 
 # Django gives this reason only once the cookie and the request's origin have passed.
 OUTDATED_TOKEN = "CSRF token from POST incorrect."

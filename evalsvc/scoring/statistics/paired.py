@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from evalsvc.scoring.summary import Interval, margin_of_error
+from evalsvc.scoring.statistics.summary import Interval, margin_of_error
 
 SIGNIFICANCE = 0.05
 # Up to this many questions that moved, every way of flipping them is tried. Beyond it, as many ways at random.

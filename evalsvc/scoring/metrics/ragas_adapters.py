@@ -6,7 +6,7 @@ from ragas.embeddings.base import BaseRagasEmbedding
 from ragas.llms.base import InstructorBaseRagasLLM
 
 from evalsvc.scoring.judges.base import Caller, Judge, Prompt, Reply
-from evalsvc.scoring.sharing import BatchingEmbedder
+from evalsvc.scoring.judges.sharing import BatchingEmbedder
 
 
 class Llm(InstructorBaseRagasLLM):

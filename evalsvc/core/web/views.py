@@ -9,10 +9,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from evalsvc.core import disk, storage
-from evalsvc.core.error_views import json_error
+from evalsvc.core.files import disk, storage
 from evalsvc.core.models import User
-from evalsvc.core.monitoring import ServiceCollector
+from evalsvc.core.operations.monitoring import ServiceCollector
+from evalsvc.core.web.error_views import json_error
 
 
 @require_safe

@@ -6,13 +6,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ViewSet
 
-from dashboard import serializers
-from dashboard.export import CURSOR_HEADER, JSONL, LEFT_OUT_HEADER, NOTE_HEADER, export_queries
 from evalsvc.core.api.auth import project_of
 from evalsvc.core.api.filters import META_FILTERS
 from evalsvc.core.api.requests import validated
 from evalsvc.core.api.serializers import PageQuery
 from tracking import selectors
+from tracking.queries import serializers
+from tracking.queries.export import CURSOR_HEADER, JSONL, LEFT_OUT_HEADER, NOTE_HEADER, export_queries
 from tracking.stats import buckets
 
 FILTERS: list[Any] = [serializers.FilterQuery, META_FILTERS]

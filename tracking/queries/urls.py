@@ -1,6 +1,6 @@
 from django.urls import path
 
-from dashboard.api import QueryViewSet
+from tracking.queries.api import QueryViewSet
 
 urlpatterns = [
     path("tracks/<str:track_uid>/queries", QueryViewSet.as_view({"get": "list"}), name="query-list"),

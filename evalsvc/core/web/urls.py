@@ -1,6 +1,6 @@
 from django.urls import path
 
-from evalsvc.core import views
+from evalsvc.core.web import views
 
 urlpatterns = [
     path("healthz", views.healthz, name="healthz"),

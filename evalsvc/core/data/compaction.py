@@ -10,7 +10,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db import OperationalError, connection
 
-from evalsvc.core.db import writing
+from evalsvc.core.data.db import writing
 from evalsvc.logs import describe
 
 logger = logging.getLogger(__name__)

@@ -21,9 +21,9 @@ from django.middleware.csrf import CSRF_TOKEN_LENGTH
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from evalsvc.core.db import delete_in_batches, release_connection, writing
-from evalsvc.core.error_views import error_page, is_api
+from evalsvc.core.data.db import delete_in_batches, release_connection, writing
 from evalsvc.core.models import Submission
+from evalsvc.core.web.error_views import error_page, is_api
 
 # A reply may show a secret, so it is kept only briefly. A later repeat is sent to the page that the first led to.
 REPLY_LIFETIME = timedelta(minutes=10)

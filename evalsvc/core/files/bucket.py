@@ -10,7 +10,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files import File
 from storages.backends.s3 import S3Storage
 
-from evalsvc.core.storage import LINK_LIFETIME
+from evalsvc.core.files.storage import LINK_LIFETIME
 
 
 class BucketStorage(S3Storage):  # type: ignore[misc]

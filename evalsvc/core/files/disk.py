@@ -16,8 +16,8 @@ from django.db import Error as DatabaseError
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
 
-from evalsvc.core import compaction
 from evalsvc.core.api.errors import Unavailable
+from evalsvc.core.data import compaction
 
 MIB = 1 << 20
 RESERVE_BYTES = 256 * MIB

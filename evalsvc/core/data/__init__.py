@@ -1,0 +1,1 @@
+"""The database: transactions, paging, searching and reclaiming space."""

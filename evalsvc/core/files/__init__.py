@@ -1,0 +1,1 @@
+"""Stored files, uploads, and the disk that holds them."""

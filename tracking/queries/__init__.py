@@ -1,0 +1,1 @@
+"""The API's routes that read a track's queries."""
