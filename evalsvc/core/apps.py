@@ -6,4 +6,4 @@ class CoreConfig(AppConfig):
     verbose_name = "Users and keys"
 
     def ready(self) -> None:
-        from evalsvc.core import search  # noqa: F401 (registers its lookup)
+        from evalsvc.core.data import search  # noqa: F401 (registers its lookup)
