@@ -9,7 +9,7 @@ from evalsvc.core.api import serializers as shared
 from evalsvc.core.api.errors import TooLarge
 from evalsvc.core.api.judges import JudgeName
 from evalsvc.core.api.requests import Finite, Id, Text
-from evalsvc.core.api.serializers import MetricName, Shape
+from evalsvc.core.api.serializers import MetricName, PlainSerializer
 from evalsvc.core.files.limits import MAX_BYTES
 from evalsvc.scoring.config import DEFAULT
 from oneshot.models import Job, JobStatus
@@ -24,7 +24,7 @@ def _metric_names(text: str | None) -> list[str] | None:
     return [MetricName().run_validation(name) for name in names if name] or None
 
 
-class Upload(Shape):
+class Upload(PlainSerializer):
     file = serializers.FileField(allow_empty_file=True, help_text="A `.jsonl` file of at most 50 MiB and 4,000 rows.")
     name = Text(max_length=200, allow_blank=True, default="", help_text="The file's name if left out.")
     metrics = Text(default=None, help_text="Metric names with commas between. All that the file allows if left out.")
@@ -48,14 +48,14 @@ class Upload(Shape):
         return _metric_names(text)
 
 
-class JobCreated(Shape):
+class JobCreated(PlainSerializer):
     eval_uid = serializers.UUIDField()
     status = serializers.ChoiceField(JobStatus.values)
     message = serializers.CharField()
     warnings = serializers.ListField(child=serializers.CharField())
 
 
-class MetricSummary(Shape):
+class MetricSummary(PlainSerializer):
     mean = serializers.FloatField(allow_null=True)
     p10 = serializers.FloatField(allow_null=True)
     p50 = serializers.FloatField(allow_null=True)
@@ -63,7 +63,7 @@ class MetricSummary(Shape):
     count = serializers.IntegerField()
 
 
-class MetricAnalysis(Shape):
+class MetricAnalysis(PlainSerializer):
     ci95 = shared.Interval()
     histogram = serializers.ListField(child=serializers.IntegerField(), help_text="Scores in each tenth of [0, 1].")
     nulls = serializers.DictField(child=serializers.IntegerField(), help_text="The number of null cells, by reason.")
@@ -72,18 +72,18 @@ class MetricAnalysis(Shape):
     )
 
 
-class Analysis(Shape):
+class Analysis(PlainSerializer):
     metrics = serializers.DictField(child=MetricAnalysis())
     diagnoses = serializers.DictField(child=serializers.IntegerField())
     empty_answers = serializers.IntegerField(required=False, help_text="Jobs of 0.1.0 lack it.")
 
 
-class Progress(Shape):
+class Progress(PlainSerializer):
     rows_done = serializers.IntegerField()
     rows_total = serializers.IntegerField()
 
 
-class JobState(Shape):
+class JobState(PlainSerializer):
     """The fields that describe the result are null until the job has completed."""
 
     NULL_UNTIL_COMPLETED = ("rows_evaluated", "columns_detected", "metrics_computed", "metrics_skipped", "result_path")
@@ -136,11 +136,11 @@ class RowPage(shared.Paged):
     rows = ScoredRow(many=True, source="items")
 
 
-class ResultsQuery(Shape):
+class ResultsQuery(PlainSerializer):
     eval_uid = Id()
 
 
-class ResultFiles(Shape):
+class ResultFiles(PlainSerializer):
     eval_uid = serializers.UUIDField()
     success = serializers.BooleanField()
     expires_at = serializers.DateTimeField(allow_null=True)
@@ -149,13 +149,13 @@ class ResultFiles(Shape):
     error = serializers.CharField(allow_null=True)
 
 
-class Results(Shape):
+class Results(PlainSerializer):
     success = serializers.BooleanField()
     message = serializers.CharField()
     result = ResultFiles()
 
 
-class Estimate(Shape):
+class Estimate(PlainSerializer):
     rows_total = serializers.IntegerField()
     columns_detected = serializers.ListField(child=serializers.CharField())
     metrics_planned = serializers.ListField(child=serializers.CharField())
@@ -164,7 +164,7 @@ class Estimate(Shape):
     usage = shared.Usage(help_text="Expected at an LLM judge, if no cell is reused.")
 
 
-class CompareOptions(Shape):
+class CompareOptions(PlainSerializer):
     tolerance = Finite(min_value=0, max_value=1, default=None, help_text="The fall that matters; 0.05 if left out.")
     metrics = Text(default=None, help_text="Metric names with commas between. All that both jobs have if left out.")
     pair_by = Text(max_length=1000, default=None, help_text="A column of the files; `user_input` if left out.")
@@ -178,7 +178,7 @@ class CompareQuery(CompareOptions):
     candidate = Id()
 
 
-class MetricComparison(Shape):
+class MetricComparison(PlainSerializer):
     baseline = serializers.FloatField(allow_null=True)
     candidate = serializers.FloatField(allow_null=True)
     delta = serializers.FloatField(allow_null=True, help_text="Candidate minus baseline.")
@@ -187,13 +187,13 @@ class MetricComparison(Shape):
     verdict = serializers.ChoiceField(VERDICTS)
 
 
-class ComparedRow(Shape):
+class ComparedRow(PlainSerializer):
     row_id = serializers.IntegerField()
     response = serializers.CharField()
     metrics = serializers.DictField(child=serializers.FloatField(allow_null=True))
 
 
-class ChangedRow(Shape):
+class ChangedRow(PlainSerializer):
     user_input = serializers.CharField()
     deltas = serializers.DictField(child=serializers.FloatField())
     reason = serializers.CharField(allow_null=True, help_text="Why the row was lost, if it was.")
@@ -201,19 +201,19 @@ class ChangedRow(Shape):
     candidate = ComparedRow()
 
 
-class LostScore(Shape):
+class LostScore(PlainSerializer):
     baseline_row_id = serializers.IntegerField()
     candidate_row_id = serializers.IntegerField()
     reason = serializers.CharField(help_text="`empty_answer`, `nothing_retrieved`, `refusal`, or the null's reason.")
     metrics = serializers.ListField(child=serializers.CharField())
 
 
-class UnpairedRows(Shape):
+class UnpairedRows(PlainSerializer):
     baseline = serializers.ListField(child=serializers.IntegerField())
     candidate = serializers.ListField(child=serializers.IntegerField())
 
 
-class Disagreement(Shape):
+class Disagreement(PlainSerializer):
     user_input = serializers.CharField()
     baseline_row_id = serializers.IntegerField()
     candidate_row_id = serializers.IntegerField()
@@ -221,14 +221,14 @@ class Disagreement(Shape):
     candidate = shared.DiagnosisName()
 
 
-class Agreement(Shape):
+class Agreement(PlainSerializer):
     same_diagnosis = serializers.IntegerField()
     undiagnosed = serializers.IntegerField(help_text="The rows that are `unknown` to either judge.")
     disagreements = Disagreement(many=True, help_text="The other rows, those whose scores differ most first.")
     mean_gaps = serializers.DictField(child=serializers.FloatField(), help_text="How far apart a row's two scores are.")
 
 
-class Comparison(Shape):
+class Comparison(PlainSerializer):
     outcome = serializers.ChoiceField(OUTCOMES)
     tolerance = serializers.FloatField()
     paired_rows = serializers.IntegerField()

@@ -16,8 +16,8 @@ from evalsvc.scoring.judges.embedded.examiner import Examiner
 from evalsvc.scoring.judges.embedded.fit import Features, Kind
 from evalsvc.scoring.judges.embedded.network import Network
 from evalsvc.scoring.judges.embedded.sentences import split_sentences
+from evalsvc.scoring.judges.embedded.threads import ModelThreads
 from evalsvc.scoring.judges.embedded.words import all_words
-from evalsvc.scoring.judges.embedded.worker import Worker
 from tools.judge_edits import EDITS, REWORDED, move_number
 from tools.labelled import Labelled, read_labelled
 from tools.readings import RememberingNetwork
@@ -79,7 +79,7 @@ def remembering_models(cache: Path) -> Models:
 
 def open_examiner(cache: Path) -> Examiner:
     """It has no fit, since it only reads."""
-    return Examiner(remembering_models(cache), {}, Worker("fit"), "fit")
+    return Examiner(remembering_models(cache), {}, ModelThreads("fit"), "fit")
 
 
 async def gather(examiner: Examiner, folder: Path) -> Examples:

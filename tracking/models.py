@@ -43,7 +43,7 @@ class Track(models.Model):
     judge = models.CharField(max_length=40, default=DEFAULT, help_text="Its name.")
 
     judge_problem = models.TextField(blank=True, help_text="Why the judge could not be used when it was last tried.")
-    paused_until = models.DateTimeField(null=True, help_text="When it will be tried again.")
+    judge_retry_at = models.DateTimeField(null=True, help_text="When it will be tried again.")
 
     last_received_at = models.DateTimeField(null=True)
     resumed_at = models.DateTimeField(null=True, editable=False, help_text="When it was last switched back on.")

@@ -6,13 +6,13 @@ from rest_framework import serializers
 
 from evalsvc.core.api import serializers as shared
 from evalsvc.core.api.judges import JudgeName
-from evalsvc.core.api.requests import Flag, Number, Text, Whole
-from evalsvc.core.api.serializers import Shape
+from evalsvc.core.api.requests import Flag, Integer, Number, Text
+from evalsvc.core.api.serializers import PlainSerializer
 from evalsvc.core.data.paging import MAX_LIMIT
 from evalsvc.scoring.metrics import METRICS
 
 
-class NewTrack(Shape):
+class NewTrack(PlainSerializer):
     name = Text(max_length=200)
     metrics = serializers.ListField(
         child=shared.MetricName(),
@@ -23,14 +23,14 @@ class NewTrack(Shape):
         help_text="Null scores all that a query allows.",
     )
     sample_rate = Number(min_value=0, max_value=1, required=False, help_text="The share of queries to score.")
-    daily_token_budget = Whole(
+    daily_token_budget = Integer(
         min_value=0,
         max_value=2**53,
         required=False,
         allow_null=True,
         help_text="The judge's prompt and completion tokens in a UTC day.",
     )
-    retention_days = Whole(
+    retention_days = Integer(
         min_value=1, max_value=36_500, required=False, allow_null=True, help_text="Null keeps traces for ever."
     )
     contexts_from_prompt = Flag(
@@ -53,7 +53,7 @@ class TrackQuery(shared.PageQuery):
     limit = serializers.IntegerField(min_value=1, max_value=MAX_LIMIT, default=None, help_text="All if left out.")
 
 
-class Track(Shape):
+class Track(PlainSerializer):
     track_uid = serializers.UUIDField(source="uid")
     name = serializers.CharField()
     active = serializers.BooleanField()

@@ -23,7 +23,7 @@ def update_track(track: Track, **fields: Any) -> None:
     if fields.get("active") and not track.active:
         fields["resumed_at"] = timezone.now()
     if fields.get("judge", track.judge) != track.judge:
-        fields |= {"judge_problem": "", "paused_until": None}
+        fields |= {"judge_problem": "", "judge_retry_at": None}
     with writing():
         Track.objects.filter(pk=track.pk, deleted_at=None).update(**fields)
         wake(QUEUE)

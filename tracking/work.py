@@ -31,7 +31,7 @@ logger = logging.getLogger(__name__)
 BATCH_TRACES = 20
 # After this many attempts a trace is tried alone, so that a poisonous one takes no other with it.
 ATTEMPTS_IN_COMPANY = 2
-JUDGE_PAUSE = timedelta(seconds=5)
+JUDGE_RETRY_WAIT = timedelta(seconds=5)
 
 NO_QUERY_HERE = "This part of the trace holds nothing that can be scored."
 
@@ -40,7 +40,7 @@ def tracks_with_work() -> QuerySet[Track]:
     if this_worker.private:
         return Track.objects.none()
     ready = Track.objects.filter(
-        Q(paused_until=None) | Q(paused_until__lte=timezone.now()), active=True, judge__in=list(this_worker.judges)
+        Q(judge_retry_at=None) | Q(judge_retry_at__lte=timezone.now()), active=True, judge__in=list(this_worker.judges)
     )
     return ready.filter(Exists(claimable(Trace.objects.filter(track=OuterRef("pk")))))
 
@@ -154,8 +154,8 @@ def _add_usage(track: Track, spent: dict[int, Usage]) -> None:
 
 
 def _note_judge_problem(track: Track, problem: str) -> None:
-    """The whole track pauses, since its other traces would only meet the same fault."""
+    """The whole track waits, since its other traces would only meet the same fault."""
     with writing():
         Track.objects.filter(pk=track.pk, judge=track.judge).update(
-            judge_problem=problem, paused_until=timezone.now() + JUDGE_PAUSE if problem else None
+            judge_problem=problem, judge_retry_at=timezone.now() + JUDGE_RETRY_WAIT if problem else None
         )

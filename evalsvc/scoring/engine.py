@@ -13,7 +13,7 @@ from evalsvc.scoring.concurrency import together
 from evalsvc.scoring.config import JudgeConfig
 from evalsvc.scoring.errors import CellError, JudgeUnavailableError
 from evalsvc.scoring.judges.base import Caller, Embedder, Judge
-from evalsvc.scoring.judges.embedded.worker import count_cores
+from evalsvc.scoring.judges.embedded.threads import count_cores
 from evalsvc.scoring.judges.provider.chat import ProviderJudge
 from evalsvc.scoring.judges.provider.embeddings import ProviderEmbedder
 from evalsvc.scoring.judges.provider.limiter import FairLimiter, batch_began
@@ -50,7 +50,7 @@ class Engine:
         self._is_embedded = not config.chat
         self._lines: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
 
-    async def score(self, assignments: Sequence[Assignment], owner: str, line: Hashable = None) -> None:
+    async def score(self, assignments: Sequence[Assignment], project: str, line: Hashable = None) -> None:
         """Fill in each assignment's cells as they finish. One `line`, such as a track, never queues behind another.
 
         A cell that cannot be scored is null, with its reason. If nothing can be, this raises a
@@ -59,11 +59,13 @@ class Engine:
         batch_began.set(time.monotonic())
         judge, embedder = SharedJudge(self._judge), BatchingEmbedder(self._embedder)
         multilingual = BatchingEmbedder(self._multilingual or self._embedder)
-        turns = self._lines.setdefault((owner, line), asyncio.Semaphore(EMBEDDED_ROWS_AT_ONCE))
+        turns = self._lines.setdefault((project, line), asyncio.Semaphore(EMBEDDED_ROWS_AT_ONCE))
 
         async def fill(assignment: Assignment, metric: str) -> None:
-            caller = Caller(owner, assignment.usage)
-            foreign = self._multilingual and await self._multilingual.is_needed(assignment.sample.judged, metric, owner)
+            caller = Caller(project, assignment.usage)
+            foreign = self._multilingual and await self._multilingual.is_needed(
+                assignment.sample.judged, metric, project
+            )
             chosen = multilingual if foreign else embedder
             llm, embeddings = Llm(judge, caller), Embeddings(chosen, caller, in_doubt=self._after_outage)
             assignment.cells[metric] = await _score_cell(assignment.sample.judged, metric, llm, embeddings)

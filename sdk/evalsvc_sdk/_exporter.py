@@ -16,7 +16,7 @@ from evalsvc_sdk.errors import ConfigurationError
 
 LIKELY_CAUSES = {
     401: "The key (EVALSVC_API_KEY) is wrong or revoked.",
-    404: "The track is disabled, deleted or not owned by the key's user, or the URL is not the server's root.",
+    404: "The track is disabled, deleted or not in the key's project, or the URL is not the server's root.",
 }
 
 

@@ -231,7 +231,7 @@ def test_a_colleague_is_invited_and_as_a_viewer_cannot_change_the_track(page, br
             follow(guest, "Shared bot")
             expect(guest.get_by_role("heading", name="Shared bot")).to_be_visible()
             audit(guest)
-            expect(guest.get_by_role("button", name="Pause")).to_have_count(0)
+            expect(guest.get_by_role("button", name="Disable")).to_have_count(0)
             token = next(cookie["value"] for cookie in context.cookies() if cookie["name"] == "csrftoken")
             refused = context.request.post(f"{track}/switch", form={"csrfmiddlewaretoken": token, "active": "false"})
             assert (refused.status, "You are a viewer" in refused.text()) == (403, True)

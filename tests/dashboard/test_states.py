@@ -92,7 +92,7 @@ def test_alerts_keep_to_the_metrics_that_the_track_scores(visitor, api, track):
 
 
 @pytest.mark.parametrize(
-    ("change", "badge"), [({"daily_token_budget": 1}, "Over budget"), ({"active": False}, "Paused")]
+    ("change", "badge"), [({"daily_token_budget": 1}, "Over budget"), ({"active": False}, "Disabled")]
 )
 def test_a_track_that_scores_nothing_is_not_called_active(visitor, api, track, change, badge):
     track.score(rag_trace())

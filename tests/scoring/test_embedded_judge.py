@@ -17,7 +17,7 @@ from evalsvc.scoring.judges.embedded.catalog import ENTAILMENT, MULTILINGUAL, RE
 from evalsvc.scoring.judges.embedded.download import fetch
 from evalsvc.scoring.judges.embedded.embedder import EmbeddedEmbedder
 from evalsvc.scoring.judges.embedded.judge import EmbeddedJudge
-from evalsvc.scoring.judges.embedded.worker import Worker
+from evalsvc.scoring.judges.embedded.threads import ModelThreads
 from evalsvc.scoring.metrics import STANDARD
 from evalsvc.scoring.samples import Assignment, Sample, Usage
 
@@ -357,7 +357,7 @@ def test_odd_text_can_be_embedded(embed):
 
 
 def test_a_repeated_step_runs_once_for_each_owner(run):
-    worker, seen = Worker("test"), []
+    worker, seen = ModelThreads("test"), []
 
     def step(text):
         seen.append(text)
@@ -371,7 +371,7 @@ def test_a_repeated_step_runs_once_for_each_owner(run):
 
 
 def test_owners_take_turns_and_cancelled_steps_never_run(run):
-    worker, seen, gate = Worker("test", threads=1), [], threading.Event()
+    worker, seen, gate = ModelThreads("test", threads=1), [], threading.Event()
 
     async def ask():
         running = asyncio.create_task(worker.run("one", gate.wait))
@@ -389,7 +389,7 @@ def test_owners_take_turns_and_cancelled_steps_never_run(run):
 
 
 def test_one_owners_steps_run_side_by_side(run):
-    worker, meeting = Worker("test", threads=2), threading.Barrier(2, timeout=30)
+    worker, meeting = ModelThreads("test", threads=2), threading.Barrier(2, timeout=30)
 
     async def ask():
         return await asyncio.gather(worker.run("one", meeting.wait), worker.run("one", meeting.wait))

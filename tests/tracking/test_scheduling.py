@@ -27,7 +27,7 @@ def later(seconds):
     """Do the work that would be due that much later."""
     shift = timedelta(seconds=seconds)
     Trace.objects.update(due_at=F("due_at") - shift, lease_expires_at=F("lease_expires_at") - shift)
-    Track.objects.update(paused_until=F("paused_until") - shift)
+    Track.objects.update(judge_retry_at=F("judge_retry_at") - shift)
     work()
 
 

@@ -121,7 +121,7 @@ def _silence(rule: AlertRule) -> Finding | None:
 
 
 def _stall(rule: AlertRule) -> Finding | None:
-    """The wait counts from when a trace was due, or the track resumed: a long trace or a pause is no stall."""
+    """The wait counts from when a trace was due, or the track was enabled: a long trace or time off is no stall."""
     now = timezone.now()
     cutoff = now - timedelta(minutes=rule.minutes)
     if rule.track.resumed_at and rule.track.resumed_at > cutoff:

@@ -6,7 +6,7 @@ import httpx
 from rest_framework import serializers
 
 from evalsvc.core.api.requests import Flag, Number, Text
-from evalsvc.core.api.serializers import METRIC_NAMES, ChoiceOrNull, MetricName, NullIfBlank, Paged, Shape
+from evalsvc.core.api.serializers import METRIC_NAMES, ChoiceOrNull, MetricName, NullIfBlank, Paged, PlainSerializer
 from tracking.alerts import models
 from tracking.alerts.models import AlertFormat, AlertKind, DeliveryStatus
 
@@ -24,7 +24,7 @@ PARAMETERS: dict[str, dict[str, Any]] = {
 UNUSED = {"metric": "", "threshold": 0, "minutes": 0}
 
 
-class AlertRuleForm(Shape):
+class AlertRuleForm(PlainSerializer):
     """The metric kinds read `metric` and `threshold`, `problems` and `errors` read `threshold`, and `silence` and
     `stalled` read `minutes`. Giving a field that the kind does not read is a 422. Only the floor's `threshold` has no
     default."""
@@ -63,7 +63,7 @@ class AlertRuleForm(Shape):
         return attrs | parameters | {"kind": kind}
 
 
-class AlertRule(Shape):
+class AlertRule(PlainSerializer):
     alert_uid = serializers.UUIDField(source="uid")
     name = serializers.CharField(help_text="What the rule watches for, in words.")
     kind = serializers.ChoiceField(AlertKind.values)
@@ -95,7 +95,7 @@ class AlertRulePage(Paged):
     alerts = AlertRule(many=True, source="items")
 
 
-class AlertEvent(Shape):
+class AlertEvent(PlainSerializer):
     event_uid = serializers.UUIDField(source="uid")
     type = serializers.ChoiceField(models.EventType.values)
     rule = serializers.CharField(source="rule_name", help_text="The rule's name at the time.")
@@ -109,7 +109,7 @@ class AlertEventPage(Paged):
     events = AlertEvent(many=True, source="items")
 
 
-class Delivery(Shape):
+class Delivery(PlainSerializer):
     delivery_uid = serializers.UUIDField(source="uid")
     status = serializers.ChoiceField(DeliveryStatus.values)
     attempts = serializers.IntegerField()

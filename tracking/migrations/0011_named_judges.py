@@ -8,6 +8,7 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.RenameField("track", "paused_until", "judge_retry_at"),
         migrations.AddField(
             model_name="track",
             name="judge",

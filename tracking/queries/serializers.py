@@ -8,14 +8,14 @@ from rest_framework import serializers
 from evalsvc.core.api import serializers as shared
 from evalsvc.core.api.filters import meta_filters
 from evalsvc.core.api.requests import Finite, Text, validated
-from evalsvc.core.api.serializers import MetricName, NullIfBlank, Shape
+from evalsvc.core.api.serializers import MetricName, NullIfBlank, PlainSerializer
 from tracking.models import QueryStatus, TraceState
 from tracking.selectors import ANY_QUERY, Filters
 from tracking.serializers import MissingInputs
 from tracking.stats import BUCKETS
 
 
-class FilterQuery(Shape):
+class FilterQuery(PlainSerializer):
     """Also `meta.KEY=VALUE`, for any key of a query's `metadata`."""
 
     state = serializers.ChoiceField(
@@ -42,7 +42,7 @@ def read_filters(query: QueryDict) -> Filters:
     return Filters(**validated(FilterQuery, query))
 
 
-class QueryRow(Shape):
+class QueryRow(PlainSerializer):
     trace_id = serializers.CharField()
     position = serializers.IntegerField(help_text="Among the queries of its trace, from 0.")
     state = serializers.ChoiceField(TraceState.values)
@@ -63,13 +63,13 @@ class QueryPage(shared.Paged):
     queries = QueryRow(many=True, source="items")
 
 
-class Tokens(Shape):
+class Tokens(PlainSerializer):
     prompt = serializers.IntegerField(allow_null=True)
     completion = serializers.IntegerField(allow_null=True)
     total = serializers.IntegerField(allow_null=True)
 
 
-class Source(Shape):
+class Source(PlainSerializer):
     span_id = serializers.CharField()
     span = serializers.CharField()
     attribute = serializers.CharField()
@@ -91,31 +91,31 @@ class QueryDetail(QueryRow, shared.ScoredSample):  # type: ignore[misc]
     sources = serializers.DictField(child=Source(many=True), help_text="Where in the trace each field was found.")
 
 
-class PositionQuery(Shape):
+class PositionQuery(PlainSerializer):
     position = serializers.IntegerField(min_value=0, default=0, help_text="Which of the trace's queries.")
 
 
-class BucketQuery(Shape):
+class BucketQuery(PlainSerializer):
     bucket = serializers.ChoiceField(BUCKETS, default="hour")
 
 
-class Latency(Shape):
+class Latency(PlainSerializer):
     p50 = serializers.FloatField(allow_null=True)
     p95 = serializers.FloatField(allow_null=True)
 
 
-class MetricMean(Shape):
+class MetricMean(PlainSerializer):
     count = serializers.IntegerField()
     mean = serializers.FloatField()
     ci95 = shared.Interval()
 
 
-class Unscored(Shape):
+class Unscored(PlainSerializer):
     count = serializers.IntegerField()
     errors = serializers.IntegerField()  # type: ignore[assignment]
 
 
-class Bucket(Shape):
+class Bucket(PlainSerializer):
     start = serializers.DateTimeField()
     count = serializers.IntegerField()
     errors = serializers.IntegerField()  # type: ignore[assignment]
@@ -126,10 +126,10 @@ class Bucket(Shape):
     metrics = serializers.DictField(child=MetricMean())
 
 
-class Stats(Shape):
+class Stats(PlainSerializer):
     track_uid = serializers.UUIDField()
     buckets = Bucket(many=True)
 
 
-class ExportQuery(Shape):
+class ExportQuery(PlainSerializer):
     cursor = serializers.CharField(default=None, help_text="The `Next-Cursor` header of the export before.")

@@ -5,7 +5,7 @@ from rest_framework.response import Response
 from rest_framework.viewsets import ViewSet
 
 from evalsvc.core.api.requests import Text
-from evalsvc.core.api.serializers import Shape
+from evalsvc.core.api.serializers import PlainSerializer
 from evalsvc.core.judges import judges_on_offer
 
 
@@ -17,14 +17,14 @@ class JudgeName(Text):
         return name
 
 
-class NamedJudge(Shape):
+class NamedJudge(PlainSerializer):
     name = serializers.CharField()
     kind = serializers.CharField(help_text="`embedded` or `openai`.")
     model = serializers.CharField()
     default = serializers.BooleanField()
 
 
-class JudgeList(Shape):
+class JudgeList(PlainSerializer):
     judges = NamedJudge(many=True)
 
 

@@ -64,7 +64,7 @@ class Flag(serializers.BooleanField):
         return data
 
 
-class Whole(serializers.IntegerField):
+class Integer(serializers.IntegerField):
     """A JSON integer."""
 
     def to_internal_value(self, data: object) -> int:

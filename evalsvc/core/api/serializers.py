@@ -14,7 +14,7 @@ METRIC_NAMES = list(METRICS)
 DIAGNOSES = [diagnosis.value for diagnosis in Diagnosis]
 
 
-class Shape(serializers.Serializer[Any]):
+class PlainSerializer(serializers.Serializer[Any]):
     # Only checks or shows data; the services save it. A docstring here would describe every schema in the document.
     pass
 
@@ -59,20 +59,20 @@ class ChoiceOrNull(serializers.ChoiceField):
         return value or None
 
 
-class PageQuery(Shape):
+class PageQuery(PlainSerializer):
     limit = serializers.IntegerField(min_value=1, max_value=MAX_LIMIT, default=DEFAULT_LIMIT)
     cursor = serializers.CharField(default=None, help_text="The `next` of the page before.")
 
 
-class Paged(Shape):
+class Paged(PlainSerializer):
     next = serializers.CharField(allow_null=True, help_text="The cursor of the following page, if there is one.")
 
 
-class Message(Shape):
+class Message(PlainSerializer):
     message = serializers.CharField()
 
 
-class Problem(Shape):
+class Problem(PlainSerializer):
     """A fault in a request has a `field`. One in a dataset has a `line`, counted from 1, and a `column`."""
 
     field = serializers.CharField(required=False, allow_null=True)
@@ -81,18 +81,18 @@ class Problem(Shape):
     message = serializers.CharField()
 
 
-class Error(Shape):
+class Error(PlainSerializer):
     detail = serializers.CharField(help_text="A sentence for people. Its wording may change.")
     errors = Problem(many=True, required=False)  # type: ignore[assignment]
 
 
-class Judge(Shape):
+class Judge(PlainSerializer):
     kind = serializers.CharField(help_text="`embedded` or `openai`.")
     model = serializers.CharField()
     embedding_model = serializers.CharField()
 
 
-class Usage(Shape):
+class Usage(PlainSerializer):
     judge_calls = serializers.IntegerField()
     prompt_tokens = serializers.IntegerField()
     completion_tokens = serializers.IntegerField()
@@ -100,7 +100,7 @@ class Usage(Shape):
     cells_reused = serializers.IntegerField()
 
 
-class Claim(Shape):
+class Claim(PlainSerializer):
     text = serializers.CharField()
     supported = serializers.BooleanField()
     confidence = serializers.FloatField(
@@ -109,7 +109,7 @@ class Claim(Shape):
     reason = serializers.CharField()
 
 
-class Evidence(Shape):
+class Evidence(PlainSerializer):
     """What the judge found for one metric. Keys other than `claims` may change between releases."""
 
     claims = Claim(many=True, required=False)
@@ -120,7 +120,7 @@ class AnyEvidence(serializers.DictField):
     """Shows every key, though only those of `Evidence` are promised."""
 
 
-class ScoredSample(Shape):
+class ScoredSample(PlainSerializer):
     user_input = serializers.CharField()
     response = serializers.CharField(allow_null=True)
     retrieved_contexts = serializers.ListField(child=serializers.CharField())

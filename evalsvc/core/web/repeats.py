@@ -113,7 +113,7 @@ def _is_from_a_page(request: HttpRequest) -> bool:
 def _remember(sent: SentForm, reply: HttpResponse, location: str) -> None:
     with writing():
         Submission.objects.filter(digest=sent.digest).update(location=location, sealed_reply=sent.seal(reply))
-    # Pause, resume and pause again from one page are three wishes, so only a form's latest values count.
+    # Disable, enable and disable again from one page are three wishes, so only a form's latest values count.
     delete_in_batches(Submission.objects.filter(form=sent.form).exclude(digest=sent.digest).exclude(location=""))
 
 

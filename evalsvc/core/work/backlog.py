@@ -66,7 +66,9 @@ class Backlog:
 
     def drain(self) -> None:
         """Take turns until nothing is left that this thread may do."""
-        while not this_worker.stopping.is_set() and not disk.problem() and (project := self._seat()) is not None:
+        while (
+            not this_worker.stopping.is_set() and not disk.problem() and (project := self._reserve_thread()) is not None
+        ):
             try:
                 turn = self.claim_turn(project)
                 if turn is None:
@@ -94,7 +96,7 @@ class Backlog:
             if self._next_project(waiting) is not None:
                 wake(self.queue)
 
-    def _seat(self) -> int | None:
+    def _reserve_thread(self) -> int | None:
         waiting = list(self.waiting_projects())
         with self._lock:
             project = self._next_project(waiting)

@@ -23,9 +23,9 @@ class Prompt(str):
 
 @dataclass(frozen=True)
 class Caller:
-    """On whose behalf a call is made. Owners take turns at a busy judge, and the cost is added to `usage`."""
+    """On whose behalf a call is made. Projects take turns at a busy judge, and the cost is added to `usage`."""
 
-    owner: str
+    project: str
     usage: Usage
 
 

@@ -1,4 +1,4 @@
-"""Pays once for what several cells need. Each object here serves one owner for one `Engine.score` call."""
+"""Pays once for what several cells need. Each object here serves one project for one `Engine.score` call."""
 
 import asyncio
 from collections.abc import Sequence
@@ -80,7 +80,7 @@ class BatchingEmbedder:
         return await self._send(batch)
 
     async def _send(self, batch: Batch) -> Outcomes:
-        payer = Caller(next(iter(batch.values())).owner, Usage())
+        payer = Caller(next(iter(batch.values())).project, Usage())
         try:
             return dict(zip(batch, await self._embedder.embed(list(batch), payer), strict=True))
         except CellError as error:

@@ -9,7 +9,7 @@ from evalsvc.scoring.judges.base import Caller, Vector
 from evalsvc.scoring.judges.embedded.catalog import EMBEDDING, MULTILINGUAL_EMBEDDING
 from evalsvc.scoring.judges.embedded.language import ENGLISH, SAMPLE_CHARS, language_of, needs_multilingual
 from evalsvc.scoring.judges.embedded.network import Network
-from evalsvc.scoring.judges.embedded.worker import Worker
+from evalsvc.scoring.judges.embedded.threads import ModelThreads
 from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.samples import Sample
 
@@ -19,22 +19,22 @@ class EmbeddedEmbedder:
 
     def __init__(self, model_dir: Path | None) -> None:
         self._network = Network(self.model, model_dir)
-        self._worker = Worker("embedder")
+        self._threads = ModelThreads("embedder")
 
     async def embed(self, texts: Sequence[str], caller: Caller) -> list[Vector]:
-        return [await self._embed(text, caller.owner) for text in texts]
+        return [await self._embed(text, caller.project) for text in texts]
 
     async def aclose(self) -> None:
-        self._worker.close()
+        self._threads.close()
 
-    async def _embed(self, text: str, owner: str) -> Vector:
+    async def _embed(self, text: str, project: str) -> Vector:
         """The mean of all tokens' vectors, at length one. A long text is read in chunks, so all of it counts."""
-        tokens = await self._worker.run(owner, self._network.tokens, text)
+        tokens = await self._threads.run(project, self._network.tokens, text)
         total = np.zeros(1)
         # The model adds a token at each end.
         chunk = self.model.max_tokens - 2
         for start in range(0, max(len(tokens), 1), chunk):
-            [vectors] = await self._worker.run(owner, self._network.run, tokens[start : start + chunk])
+            [vectors] = await self._threads.run(project, self._network.run, tokens[start : start + chunk])
             total = total + vectors.sum(axis=0)
         return np.asarray(total / np.linalg.norm(total), np.float32)
 
@@ -44,14 +44,14 @@ class MultilingualEmbedder(EmbeddedEmbedder):
 
     model = MULTILINGUAL_EMBEDDING
 
-    async def is_needed(self, sample: Sample, metric: str, owner: str) -> bool:
+    async def is_needed(self, sample: Sample, metric: str, project: str) -> bool:
         texts = [text for column in METRICS[metric].inputs if isinstance(text := getattr(sample, column), str)]
-        return any([await self._language(text, owner) not in (None, ENGLISH) for text in texts])
+        return any([await self._language(text, project) not in (None, ENGLISH) for text in texts])
 
-    async def _embed(self, text: str, owner: str) -> Vector:
+    async def _embed(self, text: str, project: str) -> Vector:
         # This refuses a language that the model cannot read.
-        needs_multilingual(await self._language(text, owner))
-        return await super()._embed(text, owner)
+        needs_multilingual(await self._language(text, project))
+        return await super()._embed(text, project)
 
-    async def _language(self, text: str, owner: str) -> str | None:
-        return await self._worker.run_once(owner, language_of, text[:SAMPLE_CHARS])
+    async def _language(self, text: str, project: str) -> str | None:
+        return await self._threads.run_once(project, language_of, text[:SAMPLE_CHARS])

@@ -17,9 +17,9 @@ from evalsvc.scoring.judges.embedded.features import phrase_features, with_class
 from evalsvc.scoring.judges.embedded.fit import Features, Fit, Kind
 from evalsvc.scoring.judges.embedded.language import language_of, needs_multilingual
 from evalsvc.scoring.judges.embedded.markdown import has_code
+from evalsvc.scoring.judges.embedded.threads import ModelThreads
 from evalsvc.scoring.judges.embedded.values import respelled
 from evalsvc.scoring.judges.embedded.words import key_words, overlap
-from evalsvc.scoring.judges.embedded.worker import Worker
 from evalsvc.scoring.samples import NullReason
 
 # What holds for a copy, a copy with another value, and a passage about something else. These need no classifier.
@@ -59,15 +59,15 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Examiner:
-    """Judges on behalf of one owner. Whatever takes time is a step on one of the worker's threads."""
+    """Judges on behalf of one project. Whatever takes time is a step on one of the threads."""
 
     models: Models
     fit: Fit
-    worker: Worker
-    owner: str
+    threads: ModelThreads
+    project: str
 
     async def claims(self, text: str, question: str = "") -> list[str]:
-        found = await self.worker.run(self.owner, find_claims, text, question)
+        found = await self.threads.run(self.project, find_claims, text, question)
         if not await self._is_foreign(" ".join(found)):
             return found
         return [claim for sentence in found if (claim := await self._asserted(sentence))]
@@ -80,11 +80,11 @@ class Examiner:
             if error.reason == NullReason.TOO_LONG:
                 return False
             raise
-        return not await self.worker.run(self.owner, has_code, text)
+        return not await self.threads.run(self.project, has_code, text)
 
     async def cases(self, claims: Sequence[str], text: str) -> list[Case]:
-        source = await self.worker.run(self.owner, Source, text)
-        found = await self.worker.run(self.owner, find_cases, claims, source)
+        source = await self.threads.run(self.project, Source, text)
+        found = await self.threads.run(self.project, find_cases, claims, source)
         return [await self._by_meaning(each, source) if each.kind == Kind.ACROSS_LANGUAGES else each for each in found]
 
     async def read(self, case: Case) -> Features:
@@ -133,7 +133,7 @@ class Examiner:
         _check_length(question)
         partly_relevant, relevant = thresholds
         rating = 0
-        for passage in await self.worker.run(self.owner, split_passages, context):
+        for passage in await self.threads.run(self.project, split_passages, context):
             score = await self._relevance(question, passage)
             if score >= relevant:
                 return 2
@@ -145,7 +145,7 @@ class Examiner:
         # A question that is mostly a name or a title only looks foreign.
         asked = told if told and asked != told and overlap(question, passage) >= MIN_OVERLAP else asked
         classifiers = self.models.classifiers(needs_multilingual(asked, told))
-        score = await self.worker.run_once(self.owner, classifiers.relevance, question, passage)
+        score = await self.threads.run_once(self.project, classifiers.relevance, question, passage)
         return score + ACROSS_ALLOWANCE if asked and told and asked != told else score
 
     async def _verdict(self, case: Case) -> Verdict:
@@ -178,7 +178,7 @@ class Examiner:
         # Beside a translation, any other sentence only distracts the classifier.
         places = source.nearest(likeness)[: 1 if nearest >= TRANSLATION else None]
         known = case.features | {"meaning": nearest}
-        return await self.worker.run(self.owner, make_case, case.kind, case.claim, source, places, known)
+        return await self.threads.run(self.project, make_case, case.kind, case.claim, source, places, known)
 
     async def _asserted(self, sentence: str) -> str:
         """All of the sentence, or of a refusal what follows its "but"."""
@@ -190,20 +190,22 @@ class Examiner:
     async def _is_refusal(self, sentence: str) -> bool:
         if not refusals.may_be_empty(sentence):
             return False
-        direction = await self.worker.run_once(self.owner, refusals.find_direction, self.models.meaning)
+        direction = await self.threads.run_once(self.project, refusals.find_direction, self.models.meaning)
         return refusals.is_empty(await self._meaning(sentence), direction)
 
     async def _is_foreign(self, *texts: str) -> bool:
         return needs_multilingual(*await self._languages(*texts))
 
     async def _languages(self, *texts: str) -> list[str | None]:
-        return await self.worker.run(self.owner, lambda: list(map(language_of, texts)))
+        return await self.threads.run(self.project, lambda: list(map(language_of, texts)))
 
     async def _meaning(self, sentence: str) -> Vector:
-        return await self.worker.run_once(self.owner, self.models.meaning, sentence)
+        return await self.threads.run_once(self.project, self.models.meaning, sentence)
 
     async def _entailment(self, passage: str, claim: str, multilingual: bool) -> Entailment:
-        return await self.worker.run_once(self.owner, self.models.classifiers(multilingual).entailment, passage, claim)
+        return await self.threads.run_once(
+            self.project, self.models.classifiers(multilingual).entailment, passage, claim
+        )
 
 
 def _foregone(case: Case) -> Entailment | None:

@@ -20,7 +20,7 @@ from evalsvc.scoring.judges.embedded.classifiers import Models
 from evalsvc.scoring.judges.embedded.examiner import LENIENT, STRICT, Examiner, Verdict
 from evalsvc.scoring.judges.embedded.fit import load_fit
 from evalsvc.scoring.judges.embedded.network import Network
-from evalsvc.scoring.judges.embedded.worker import Worker
+from evalsvc.scoring.judges.embedded.threads import ModelThreads
 
 Fields = dict[str, Any]
 
@@ -29,16 +29,16 @@ class EmbeddedJudge:
     def __init__(self, model_dir: Path | None) -> None:
         self.models = Models(lambda model: Network(model, model_dir))
         self.fit = load_fit()
-        self._worker = Worker("judge")
+        self._threads = ModelThreads("judge")
 
     async def ask(self, prompt: Prompt, reply_type: type[Reply], caller: Caller, count: int = 1) -> list[Reply]:
         """Nothing is sampled, so the `count` replies are equal."""
         caller.usage.judge_calls += 1
-        fields = await _answer(prompt, Examiner(self.models, self.fit, self._worker, caller.owner))
+        fields = await _answer(prompt, Examiner(self.models, self.fit, self._threads, caller.project))
         return [_reply(reply_type, fields) for _ in range(count)]
 
     async def aclose(self) -> None:
-        self._worker.close()
+        self._threads.close()
 
 
 def _reply(reply_type: type[Reply], fields: Fields) -> Reply:

@@ -103,7 +103,7 @@ class ProviderJudge:
                 await self._dialect.give_up_best_form(PROBE_FORMAT)
 
     async def _call(self, prompt: str, options: list[Option], caller: Caller) -> list[Choice]:
-        call = Call(options, partial(self._probe, caller), PROBE_OPTIONS, caller.owner)
+        call = Call(options, partial(self._probe, caller), PROBE_OPTIONS, caller.project)
         return await self._dialect.call(partial(self._complete, prompt, caller), call)
 
     async def _probe(self, caller: Caller, parameters: Parameters) -> None:

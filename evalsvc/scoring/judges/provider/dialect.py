@@ -50,7 +50,7 @@ class Call:
     # Sends a text that any working provider answers, and the options that suit that text.
     probe: Callable[[Parameters], Awaitable[object]]
     probe_options: Sequence[Option]
-    owner: str
+    project: str
 
 
 class _PostponedError(Exception):
@@ -98,7 +98,7 @@ class Dialect:
                 # This text may be what does not suit a parameter, as a long one leaves no room for the reply's limit.
                 sent = _parameters([option for option in call.options if option.affects_scores], self._positions)
             # Or the provider may have come back only just now.
-            return await self._retrier.once(partial(send, sent), call.owner)
+            return await self._retrier.once(partial(send, sent), call.project)
 
     async def give_up_best_form(self, option: Option) -> None:
         """For a form that the provider takes, but to no use."""
@@ -120,11 +120,11 @@ class Dialect:
         kind = tuple(option.name for option in call.options)
         if kind in self._head_starts:
             await self._head_starts[kind].wait()
-            return await retry(attempt, call.owner)
+            return await retry(attempt, call.project)
         over = self._head_starts[kind] = asyncio.Event()
         asyncio.get_running_loop().call_later(HEAD_START_SECONDS, over.set)
         try:
-            return await retry(attempt, call.owner)
+            return await retry(attempt, call.project)
         finally:
             over.set()
 
@@ -193,7 +193,7 @@ class Dialect:
         return None
 
     async def _probe(self, parameters: Parameters, call: Call) -> None:
-        await self._retrier.briefly(partial(self._send, call.probe, parameters), call.owner, urgent=True)
+        await self._retrier.briefly(partial(self._send, call.probe, parameters), call.project, urgent=True)
 
 
 def _parameters(options: Sequence[Option], positions: Positions) -> Parameters:

@@ -40,7 +40,7 @@ class ProviderEmbedder:
         self.refused = self._dialect.refused
 
     async def embed(self, texts: Sequence[str], caller: Caller) -> list[Vector]:
-        call = Call(OPTIONS, partial(self._post, [PROBE], caller), OPTIONS, caller.owner)
+        call = Call(OPTIONS, partial(self._post, [PROBE], caller), OPTIONS, caller.project)
         # The texts of a failed batch are sent again one by one, and each then gets its full share of retries.
         vectors = await self._dialect.call(partial(self._post, texts, caller), call, briefly=len(texts) > 1)
         if not all(vector.any() and np.isfinite(vector).all() for vector in vectors):

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
 
-# When the batch that a call belongs to began. An owner's oldest batch is served first. Served evenly, all would end
+# When the batch that a call belongs to began. A project's oldest batch is served first. Served evenly, all would end
 # together and leave the slots idle until the next ones had started.
 batch_began: ContextVar[float] = ContextVar("batch_began", default=0)
 
@@ -16,7 +16,7 @@ Waiter = tuple[bool, float, int, asyncio.Future[None]]
 
 
 class FairLimiter:
-    """A semaphore that serves owners in turn, so that one owner's long queue does not hold up another's short one."""
+    """A semaphore that serves projects in turn, so that one's long queue does not hold up another's short one."""
 
     def __init__(self, slots: int) -> None:
         self._free = slots
@@ -24,20 +24,20 @@ class FairLimiter:
         self._places = itertools.count()
 
     @asynccontextmanager
-    async def slot(self, owner: str, *, urgent: bool = False) -> AsyncIterator[None]:
-        """An urgent call goes ahead of its owner's other calls, but not of other owners."""
-        await self._acquire(owner, urgent)
+    async def slot(self, project: str, *, urgent: bool = False) -> AsyncIterator[None]:
+        """An urgent call goes ahead of its project's other calls, but not of other projects."""
+        await self._acquire(project, urgent)
         try:
             yield
         finally:
             self._release()
 
-    async def _acquire(self, owner: str, urgent: bool) -> None:
+    async def _acquire(self, project: str, urgent: bool) -> None:
         if self._free:
             self._free -= 1
             return
         turn = asyncio.get_running_loop().create_future()
-        heapq.heappush(self._queues.setdefault(owner, []), (not urgent, batch_began.get(), next(self._places), turn))
+        heapq.heappush(self._queues.setdefault(project, []), (not urgent, batch_began.get(), next(self._places), turn))
         try:
             await turn
         except asyncio.CancelledError:
@@ -48,11 +48,11 @@ class FairLimiter:
 
     def _release(self) -> None:
         while self._queues:
-            owner = next(iter(self._queues))
-            queue = self._queues.pop(owner)
+            project = next(iter(self._queues))
+            queue = self._queues.pop(project)
             *_, turn = heapq.heappop(queue)
             if queue:
-                self._queues[owner] = queue
+                self._queues[project] = queue
             if not turn.cancelled():
                 turn.set_result(None)
                 return

@@ -47,20 +47,20 @@ class Retrier:
         self._pacer = Pacer()
         self._throttled_since: float | None = None
 
-    async def patiently(self, send: Send[T], owner: str) -> T:
-        return await self._retry(send, owner, self._policy.waits)
+    async def patiently(self, send: Send[T], project: str) -> T:
+        return await self._retry(send, project, self._policy.waits)
 
-    async def briefly(self, send: Send[T], owner: str, urgent: bool = False) -> T:
-        return await self._retry(send, owner, self._policy.brief_waits, urgent)
+    async def briefly(self, send: Send[T], project: str, urgent: bool = False) -> T:
+        return await self._retry(send, project, self._policy.brief_waits, urgent)
 
-    async def once(self, send: Send[T], owner: str) -> T:
-        return await self._send_in_turn(send, owner, urgent=True)
+    async def once(self, send: Send[T], project: str) -> T:
+        return await self._send_in_turn(send, project, urgent=True)
 
-    async def _retry(self, send: Send[T], owner: str, waits: Sequence[float], urgent: bool = False) -> T:
+    async def _retry(self, send: Send[T], project: str, waits: Sequence[float], urgent: bool = False) -> T:
         timeouts, time_left = 0, sum(waits)
         for usual_wait in waits:
             try:
-                return await self._send_in_turn(send, owner, urgent)
+                return await self._send_in_turn(send, project, urgent)
             except (RejectedError, ThrottledError):
                 raise
             except ProviderError as error:
@@ -73,13 +73,13 @@ class Retrier:
             await asyncio.sleep(wait)
             # At the back of a long queue, retries would take far longer than their waits to find an outage.
             urgent = True
-        return await self._send_in_turn(send, owner, urgent)
+        return await self._send_in_turn(send, project, urgent)
 
-    async def _send_in_turn(self, send: Send[T], owner: str, urgent: bool) -> T:
+    async def _send_in_turn(self, send: Send[T], project: str, urgent: bool) -> T:
         """Send once, not counting 429s."""
         refused_at: list[float] = []
         while True:
-            async with self._limiter.slot(owner, urgent=urgent):
+            async with self._limiter.slot(project, urgent=urgent):
                 sent_at = await self._pacer.turn()
                 try:
                     result = await send()
