@@ -75,7 +75,7 @@ def test_each_trace_has_its_state_and_reason_while_the_judge_refuses_our_key(tra
         assert track.detail()["oldest_waiting_at"]
 
         provider.script = usual
-        Track.objects.update(judge_retry_at=F("judge_retry_at") - tracking_work.JUDGE_PAUSE)
+        Track.objects.update(judge_retry_at=F("judge_retry_at") - tracking_work.JUDGE_RETRY_WAIT)
         work()
 
     assert track.counts() == {"sampled_out": 1, "not_a_query": 1, "scored": 1}
