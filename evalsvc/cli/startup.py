@@ -14,6 +14,7 @@ from django.db import DatabaseError, connection
 from filelock import FileLock
 
 from evalsvc.cli.errors import CommandError
+from evalsvc.cli.upgrading import Migrate
 from evalsvc.core.data import compaction
 from evalsvc.core.data.db import connect_directly, release_connection
 from evalsvc.core.files import disk
@@ -41,7 +42,7 @@ def start_django() -> None:
             if connection.vendor == "sqlite":
                 disk.make_room()
                 compaction.make_shrinkable()
-            call_command("migrate", verbosity=0, skip_checks=True)
+            call_command(Migrate(), verbosity=0, skip_checks=True)
     except DatabaseError as error:
         setting = "EVALSVC_DATA_DIR" if connection.vendor == "sqlite" else "EVALSVC_DATABASE_URL"
         advice = disk.blame(error) or f"Check {setting}."
