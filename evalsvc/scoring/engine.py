@@ -68,7 +68,7 @@ class Engine:
             )
             chosen = multilingual if foreign else embedder
             llm, embeddings = Llm(judge, caller), Embeddings(chosen, caller, in_doubt=self._after_outage)
-            assignment.cells[metric] = await _score_cell(assignment.sample.judged, metric, llm, embeddings)
+            assignment.record(metric, await _score_cell(assignment.sample.judged, metric, llm, embeddings))
 
         async def fill_row(assignment: Assignment) -> None:
             in_turn = self._is_embedded and not EMBEDDING_METRICS.issuperset(assignment.metrics)

@@ -1,6 +1,6 @@
 """What goes into scoring and what comes out."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
@@ -111,10 +111,20 @@ class Assignment:
     """A sample and the metrics wanted for it.
 
     The engine adds to `cells` and `usage` as it goes, so that work which is cut short still shows what it
-    finished and what it spent.
+    finished and what it spent. It also gives each cell to `hand_over`, for a caller on another thread.
     """
 
     sample: Sample
     metrics: tuple[str, ...]
     cells: dict[str, Cell] = field(default_factory=dict)
     usage: Usage = field(default_factory=Usage)
+    hand_over: Callable[[str, Cell], None] | None = None
+
+    @property
+    def missing(self) -> list[str]:
+        return [metric for metric in self.metrics if metric not in self.cells]
+
+    def record(self, metric: str, cell: Cell) -> None:
+        self.cells[metric] = cell
+        if self.hand_over:
+            self.hand_over(metric, cell)

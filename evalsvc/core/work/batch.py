@@ -4,29 +4,25 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent import futures
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
+from functools import partial
+from queue import SimpleQueue
 from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import F, Max, Q
 
-from evalsvc.core.data.db import DATABASE_DOWN, release_connection, writing
-from evalsvc.core.models import StoredCell, Tally
+from evalsvc.core.data.db import DATABASE_DOWN, release_connection
 from evalsvc.core.work import judging
+from evalsvc.core.work.billing import Bill
+from evalsvc.core.work.cells import CellKey, CellStore
 from evalsvc.core.work.leases import Lease, LeaseLostError
 from evalsvc.core.work.presence import this_worker
 from evalsvc.scoring.config import JudgeConfig
-from evalsvc.scoring.errors import JudgeUnavailableError
-from evalsvc.scoring.samples import JUDGE_FAULTS, Assignment, NullReason, Usage
+from evalsvc.scoring.samples import JUDGE_FAULTS, Assignment, Cell, Usage
 
 # How soon a cancellation is noticed, and how much finished work a crash can cost.
 BEAT_SECONDS = 0.5
-
-# A judge that failed may do better next time. One that found no claims would only say so again.
-REUSABLE = Q(null_reason__in=["", NullReason.NO_CLAIMS])
-
-CellKey = tuple[int, str]
 
 
 @dataclass
@@ -45,23 +41,19 @@ class Batch:
     finish: Callable[[list[int]], None]
     reuse: bool = True
 
-    _digests: dict[CellKey, str] = field(default_factory=dict, init=False)
-    _saved: set[CellKey] = field(default_factory=set, init=False)
-    _finished: set[int] = field(default_factory=set, init=False)
-    _counted: dict[int, Usage] = field(default_factory=dict, init=False)
+    def __post_init__(self) -> None:
+        self._store = CellStore(self.judge, self.project_id, self.collection, self.assignments)
+        self._bill = Bill(self.assignments, self.add_usage)
+        self._unfinished = dict(self.assignments)
+        # Cells on their way to the database, from the engine's thread or from an earlier job.
+        self._unsaved: SimpleQueue[tuple[CellKey, Cell]] = SimpleQueue()
 
     def score(self) -> None:
         """Fill in every assignment's cells. Whatever was finished is saved, even if this raises."""
-        self._digests = {
-            (item, metric): self.judge.cell_digest(assignment.sample, metric)
-            for item, assignment in self.assignments.items()
-            for metric in assignment.metrics
-        }
-        self._resume()
-        if self.reuse:
-            self._copy_earlier_cells()
+        self._fill_in(self._store.saved())
+        reused = self._reuse() if self.reuse else set()
         release_connection()
-        judged = judging.submit(self.judge, list(self._unfinished()), str(self.project_id), self.collection)
+        judged = judging.submit(self.judge, list(self._to_judge(reused)), str(self.project_id), self.collection)
         try:
             while not futures.wait([judged], min(BEAT_SECONDS, settings.LEASE_SECONDS / 4)).done:
                 if this_worker.stopping.is_set():
@@ -74,109 +66,58 @@ class Batch:
             self._save()
         if cut_short:
             raise LeaseLostError
-        self._tally_faults(judged.exception())
+        self._bill.count_faults(judged.exception())
         judged.result()
-        if rest := [item for item in self.assignments if item not in self._finished]:
-            self.finish(rest)
+        self.finish(list(self._unfinished))
 
-    def _finish_early(self) -> None:
-        """An item on which the judge failed waits for the rest, since an outage would have it tried again."""
-        waiting = {item: assignment for item, assignment in self.assignments.items() if item not in self._finished}
-        ready = [
-            item
-            for item, assignment in waiting.items()
-            if all((item, metric) in self._saved for metric in assignment.metrics)
-            and not any(cell.null_reason in JUDGE_FAULTS for cell in assignment.cells.values())
-        ]
-        # The last ones are left to the end, as the lease ends with them.
-        if 0 < len(ready) < len(waiting):
-            with suppress(*DATABASE_DOWN):
-                self.finish(ready)
-                self._finished.update(ready)
+    def _fill_in(self, saved: dict[CellKey, Cell]) -> None:
+        for (item, metric), cell in saved.items():
+            self.assignments[item].cells[metric] = cell
 
-    def _resume(self) -> None:
-        for stored in StoredCell.objects.filter(REUSABLE, collection=self.collection, item__in=self.assignments):
-            key = (stored.item, stored.metric)
-            if self._digests.get(key) == stored.digest:
-                self.assignments[stored.item].cells[stored.metric] = stored.cell
-                self._saved.add(key)
+    def _reuse(self) -> set[CellKey]:
+        missing = [(item, metric) for item, assignment in self.assignments.items() for metric in assignment.missing]
+        earlier = self._store.reusable(missing)
+        for (item, metric), cell in earlier.items():
+            self._hand_over(item, metric, cell)
+            self.assignments[item].usage.cells_reused += 1
+        return set(earlier)
 
-    def _copy_earlier_cells(self) -> None:
-        wanted = {key: digest for key, digest in self._digests.items() if key not in self._saved}
-        matches = StoredCell.objects.filter(REUSABLE, project_id=self.project_id, digest__in=set(wanted.values()))
-        newest = StoredCell.objects.filter(pk__in=matches.values("digest").annotate(newest=Max("pk")).values("newest"))
-        earlier = {stored.digest: stored.cell for stored in newest}
-        for (item, metric), digest in wanted.items():
-            if digest in earlier:
-                self.assignments[item].cells[metric] = earlier[digest]
-                self.assignments[item].usage.cells_reused += 1
+    def _to_judge(self, reused: set[CellKey]) -> Iterator[Assignment]:
+        for item, assignment in self.assignments.items():
+            if metrics := tuple(metric for metric in assignment.missing if (item, metric) not in reused):
+                hand_over = partial(self._hand_over, item)
+                yield Assignment(assignment.sample, metrics, usage=assignment.usage, hand_over=hand_over)
 
-    def _unfinished(self) -> Iterator[Assignment]:
-        """Views of the assignments that share their cells and usage, but ask only for what is missing."""
-        for assignment in self.assignments.values():
-            if missing := tuple(metric for metric in assignment.metrics if metric not in assignment.cells):
-                yield replace(assignment, metrics=missing)
+    def _hand_over(self, item: int, metric: str, cell: Cell) -> None:
+        self._unsaved.put(((item, metric), cell))
 
     def _save(self) -> None:
         """Ride out a restart of the database, rather than throw away what has been paid for."""
+        cells = dict(self._unsaved.get() for _ in range(self._unsaved.qsize()))
         deadline = time.monotonic() + settings.LEASE_SECONDS
         while True:
             try:
                 # Outside the fence, because work that was cancelled or taken over has still been paid for.
-                self._save_usage()
-                return self._save_cells()
+                self._bill.save()
+                with self.lease.fence():
+                    self._store.save(cells)
+                return self._fill_in(cells)
             except DATABASE_DOWN:
                 release_connection()
                 if time.monotonic() > deadline or this_worker.stopping.wait(BEAT_SECONDS):
                     raise
 
-    def _tally_faults(self, error: BaseException | None) -> None:
-        cells = (cell for assignment in self.assignments.values() for cell in assignment.cells.values())
-        failed = sum(cell.null_reason in JUDGE_FAULTS for cell in cells)
-        if failed or error:
-            with writing():
-                _tally(failed_cells=failed, judge_outages=int(isinstance(error, JudgeUnavailableError)))
-
-    def _save_cells(self) -> None:
-        cells = list(self._unsaved_cells())
-        with self.lease.fence():
-            StoredCell.objects.bulk_create(
-                cells,
-                update_conflicts=True,
-                unique_fields=["collection", "item", "metric"],
-                update_fields=["digest", "value", "null_reason", "evidence"],
-            )
-        self._saved.update((cell.item, cell.metric) for cell in cells)
-
-    def _save_usage(self) -> None:
-        totals = {item: replace(assignment.usage) for item, assignment in self.assignments.items()}
-        spent = {item: total - self._counted.get(item, Usage()) for item, total in totals.items()}
-        if spent := {item: usage for item, usage in spent.items() if usage != Usage()}:
-            with writing():
-                self.add_usage(spent)
-                _tally(**vars(sum(spent.values(), Usage())))
-            self._counted = totals
-
-    def _unsaved_cells(self) -> Iterator[StoredCell]:
-        for item, assignment in self.assignments.items():
-            # A copy, because the engine's thread is still adding to it.
-            for metric, cell in assignment.cells.copy().items():
-                if (item, metric) not in self._saved:
-                    yield StoredCell(
-                        project_id=self.project_id,
-                        collection=self.collection,
-                        item=item,
-                        metric=metric,
-                        digest=self._digests[item, metric],
-                        value=cell.value,
-                        null_reason=cell.null_reason or "",
-                        evidence=cell.evidence,
-                    )
-
-
-def _tally(**counts: int) -> None:
-    ours = Tally.objects.filter(worker=this_worker.uid)
-    increments = {name: F(name) + count for name, count in counts.items() if count}
-    if increments and not ours.update(**increments):
-        Tally.objects.get_or_create(worker=this_worker.uid)
-        ours.update(**increments)
+    def _finish_early(self) -> None:
+        """An item on which the judge failed waits for the rest, since an outage would have it tried again."""
+        ready = [
+            item
+            for item, assignment in self._unfinished.items()
+            if not assignment.missing
+            and not any(cell.null_reason in JUDGE_FAULTS for cell in assignment.cells.values())
+        ]
+        # The last ones are left to the end, as the lease ends with them.
+        if 0 < len(ready) < len(self._unfinished):
+            with suppress(*DATABASE_DOWN):
+                self.finish(ready)
+                for item in ready:
+                    del self._unfinished[item]
