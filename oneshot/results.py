@@ -54,18 +54,25 @@ def write_result(job: Job, keep_alive: Callable[[], None]) -> None:
     """Evidence can run to 100 MB, so the file is built on disk a few rows at a time."""
     with tempfile.TemporaryFile() as file:
         for part in _result_parts(job):
-            file.write(part)
+            file.write(part.encode())
             keep_alive()
         storage.store(job.result_path, file)
 
 
-def _result_parts(job: Job) -> Iterator[bytes]:
+def _result_parts(job: Job) -> Iterator[str]:
     about = {"eval_uid": job.uid, "judge": job.judge, "judge_id": job.judge_id, "usage": job.usage}
-    head = to_json({**about, "warnings": job.all_warnings, "summary": job.summary, "analysis": job.analysis}, indent=2)
-    yield head.removesuffix(b"\n}") + b',\n  "rows": ['
+    findings = {"warnings": job.all_warnings, "summary": job.summary, "analysis": job.analysis}
+    yield "{"
+    for name, value in (about | findings).items():
+        yield f'\n  "{name}": {_indented(value, depth=1)},'
+    yield '\n  "rows": ['
     for start in range(0, job.rows_total, ROWS_AT_ONCE):
         rows = list(selectors.scored_rows(job).filter(row_id__range=(start, start + ROWS_AT_ONCE - 1)))
-        array = to_json(ScoredRow(selectors.with_evidence(job, rows), many=True).data, indent=2)
-        entries = array.removeprefix(b"[").removesuffix(b"\n]").replace(b"\n", b"\n  ")
-        yield b"," + entries if start else entries
-    yield b"\n  ]\n}\n"
+        shown = ScoredRow(selectors.with_evidence(job, rows), many=True).data
+        comma = "," if start else ""
+        yield comma + ",".join(f"\n    {_indented(row, depth=2)}" for row in shown)
+    yield "\n  ]\n}\n"
+
+
+def _indented(value: object, depth: int) -> str:
+    return to_json(value, indent=2).decode().replace("\n", "\n" + "  " * depth)
