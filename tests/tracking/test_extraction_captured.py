@@ -12,12 +12,14 @@ from google.protobuf import json_format
 from opentelemetry.proto.trace.v1.trace_pb2 import TracesData
 
 from tests.support.extraction import extract
+from tracking.extraction.extract import extract as extract_all
 from tracking.extraction.query import NotAQueryError
 from tracking.otlp.spans import read_spans
 
 FAULTS = Path(__file__).parents[1] / "cases"
 CASES = sorted(path.parent for path in (Path(__file__).parent / "traces").glob("*/expected.json"))
-CASES += sorted(path.parent for path in FAULTS.glob("*/request.*"))
+TURNS = FAULTS / "31-turns-in-one-trace"
+CASES += sorted(path.parent for path in FAULTS.glob("*/request.*") if path.parent != TURNS)
 LOSSY = ("sdk-manual-130-contexts", "sdk-manual-130-contexts-old-otel", "36-truncated-attributes")
 HEX_ID = re.compile(r'("(?:traceId|spanId|parentSpanId)":\s*")([0-9a-f]+)')
 
@@ -59,3 +61,16 @@ def test_a_captured_case_gives_its_expected_records(case):
     for spans in traces.values():
         with pytest.raises(NotAQueryError):
             extract(spans)
+
+
+def test_each_turn_of_a_captured_websocket_has_its_own_answer():
+    [expected] = json.loads((TURNS / "expected.json").read_text())["queries"]
+
+    first, second = extract_all(traces_of(TURNS)[expected["trace_id"]])
+
+    assert (first.sample.user_input, first.sample.response) == (expected["user_input"], expected["response"])
+    assert list(first.sample.retrieved_contexts) == expected["retrieved_contexts"]
+    assert first.tokens == second.tokens == expected["tokens"]
+    assert second.sample.user_input == "Great, that is all for today."
+    assert second.sample.response == "Enjoy your reading, and see you soon!"
+    assert not second.sample.retrieved_contexts

@@ -64,6 +64,18 @@ def test_everything_reads_back_through_the_api(stored):
     assert [path for path, then in stored["replies"].items() if as_known_then(replies[path], then) != then] == []
 
 
+@pytest.mark.parametrize(
+    "stored", [each for each in RELEASES if each.name != "0.1.0"], indirect=True, ids=lambda release: release.name
+)
+def test_its_scores_are_still_reused(stored):
+    """The oldest folder does not say where its judge was."""
+    command = [sys.executable, "-m", "tests.upgrade.reuse"]
+
+    scored, found = map(int, subprocess.check_output(command, env=command_env(stored["env"] | stored["judge"])).split())
+
+    assert found == scored > 0
+
+
 def test_keys_and_passwords_hold_and_unfinished_work_is_finished(stored, tmp_path, judge):
     """The stand-in's address is part of a judge's identity, so this is also an upgrade that changes the scoring."""
     env = stored["env"] | judge.env | {"EVALSVC_WEBHOOK_ALLOW_PRIVATE": "true"}
