@@ -15,9 +15,10 @@ from dashboard.pages.base import PageRequest, confirm, page
 from dashboard.wording import ROLES, counted
 from evalsvc.core.data.selectors import one_or_404
 from evalsvc.core.files.storage import absolute_url
-from evalsvc.core.models import KeyScope, Membership, Role
+from evalsvc.core.models import Membership, Role
 from evalsvc.core.projects import deletion, invitations, members
 from oneshot.selectors import jobs_of
+from tracking.alerts.models import AlertRule
 from tracking.selectors import tracks_of
 
 
@@ -105,11 +106,13 @@ def _remove(request: PageRequest, held: Membership, question: str, action: str) 
 
 
 def _losses(held: Membership) -> list[str]:
-    keys = members.live_keys(held)
-    kept = keys.filter(scope=KeyScope.INGEST).count() if held.may_change else 0
+    keys, kept = members.live_keys(held), members.keys_to_hand_over(held).count()
     losses = [f"Access ends at once, and so will {counted(keys.count() - kept, 'API key')}. Jobs and tracks stay."]
     if kept:
         losses.append(f"The project keeps {counted(kept, 'key')} for sending traces, until an owner revokes them.")
+    rules = AlertRule.objects.filter(track__in=tracks_of(held.project)).exclude(url="")
+    if hosts := sorted({rule.url_host for rule in rules}):
+        losses.append(f"Alerts quote questions and answers, and still go to {', '.join(hosts)}. Check whose those are.")
     return losses
 
 

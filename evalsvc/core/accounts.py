@@ -30,8 +30,9 @@ def ensure_user(username: str) -> User:
     """Find or create the user. A name that Django would not accept raises `ValidationError`."""
     User._meta.get_field("username").clean(username, None)
     with writing():
-        user, _ = User.objects.get_or_create(username=username, defaults={"password": make_password(None)})
-        own_project(user)
+        user, is_new = User.objects.get_or_create(username=username, defaults={"password": make_password(None)})
+        if is_new:
+            own_project(user)
     return user
 
 

@@ -116,7 +116,7 @@ class UserAdmin(DeletedByService, DjangoUserAdmin):  # type: ignore[type-arg]
         shared = Project.objects.exclude(pk__in=projects_only_of(records))
         owners = Membership.objects.filter(project__in=shared, role=Role.OWNER)
         orphaned = owners.filter(user__in=records).exclude(
-            project__in=owners.exclude(user__in=records).values("project")
+            project__in=owners.filter(user__is_active=True).exclude(user__in=records).values("project")
         )
         return [str(LastOwnerError(held.user, held.project)) for held in orphaned]
 

@@ -159,3 +159,24 @@ def test_the_commands(db, capsys):
 def test_a_name_must_be_fit_to_show(db, name):
     with pytest.raises(CommandError, match="name"):
         commands.create(name, owner="ann")
+
+
+@pytest.mark.parametrize("way_out", ["removed", "deleted", "made a viewer"])
+def test_a_deactivated_users_ingest_key_never_works_again(api, track, way_out):
+    sender = colleague(api, "member", "ingest")
+    User.objects.filter(pk=sender.user.pk).update(is_active=False)
+
+    {
+        "removed": lambda: members.remove_member(api.project, sender.user),
+        "deleted": lambda: deletion.delete_user(sender.user),
+        "made a viewer": lambda: members.set_role(api.project, sender.user, "viewer"),
+    }[way_out]()
+
+    assert ingest_status(track, sender) == 401
+
+
+def test_a_deactivated_owner_is_no_one_to_leave_a_project_to(api):
+    User.objects.filter(pk=colleague(api, "owner").user.pk).update(is_active=False)
+
+    with pytest.raises(members.LastOwnerError):
+        members.remove_member(api.project, api.user)

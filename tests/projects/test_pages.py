@@ -8,12 +8,15 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
+from evalsvc.core import accounts
 from evalsvc.core.models import ApiKey, Invitation, Project, User
 from evalsvc.core.projects import members
 from oneshot.models import Job
 from tests.support.api import Api
 from tests.support.factories import RowFactory, jsonl
 from tests.support.team import colleague, signed_in
+from tracking.alerts.models import AlertRule
+from tracking.models import Track
 
 PASSWORD = "seven ferries at dawn"
 
@@ -150,3 +153,23 @@ def test_a_link_can_end_unused(api, cause):
 
     assert "ask for another" in Client().get(link).text
     assert sign_up(link).status_code == 404
+
+
+def test_removing_a_member_names_where_alerts_still_go(api, track):
+    leaver = colleague(api, "member")
+    AlertRule.objects.create(
+        track=Track.objects.get(), kind="silence", threshold=0, minutes=5, url="https://hooks.test/secret"
+    )
+
+    page = signed_in(api.user).get(f"/projects/{api.project.uid}/members/{leaver.user.user_uid}/remove").text
+
+    assert ("hooks.test" in page, "/secret" in page) == (True, False)
+
+
+def test_an_operators_command_leaves_an_invited_user_in_their_team(api, track):
+    visitor = Client()
+    sign_up(invitation_link(api), client=visitor)
+
+    accounts.ensure_user("newcomer")
+
+    assert track.path in visitor.get("/tracks").text

@@ -68,12 +68,18 @@ def _step_down(held: Membership, role: str) -> None:
     """Hand back whatever the new role may not hold."""
     project, user = held.project, held.user
     if held.is_owner and role != Role.OWNER:
-        if not project.memberships.filter(role=Role.OWNER).exclude(user=user).exists():
+        if not project.memberships.filter(role=Role.OWNER, user__is_active=True).exclude(user=user).exists():
             raise LastOwnerError(user, project)
         project.invitations.filter(invited_by=user).delete()
         Project.objects.filter(pk=project.pk, home_of=user).update(home_of=None)
-    if held.may_change and role == Role.VIEWER:
-        live_keys(held).filter(scope=KeyScope.INGEST).update(owner=None)
+    if role == Role.VIEWER:
+        keys_to_hand_over(held).update(owner=None)
+
+
+def keys_to_hand_over(held: Membership) -> QuerySet[ApiKey]:
+    """The ingest keys that work. Those of a deactivated user would start to work again."""
+    keys = live_keys(held).filter(scope=KeyScope.INGEST, owner__is_active=True)
+    return keys if held.may_change else keys.none()
 
 
 def live_keys(held: Membership) -> QuerySet[ApiKey]:
