@@ -61,7 +61,7 @@ def _options(request: PageRequest) -> Options:
 
 
 def _shown(request: PageRequest, jobs: dict[str, Job], comparison: dict[str, Any]) -> dict[str, Any]:
-    changed = [_list(request, name, comparison[name]) for name in ("losses", "gains")]
+    changed = [_list(request, name, rows) for name, rows in _changed_rows(comparison).items()]
     for change in (change for each in changed for change in each["items"]):
         before, after = (change[side] for side in SIDES)
         before["parts"], after["parts"] = mark_changes(before["response"], after["response"])
@@ -71,10 +71,25 @@ def _shown(request: PageRequest, jobs: dict[str, Job], comparison: dict[str, Any
         unpaired.append(_list(request, f"only_in_the_{side}", rows.order_by("row_id")) | {"job": job})
     shown = {"comparison": comparison, "marks": _marks(comparison["metrics"]), "changed": changed, "unpaired": unpaired}
     if agreement := comparison["agreement"]:
-        # The answers are the same, so nothing was lost or gained.
-        changed[0]["title"], changed[1]["title"] = "The candidate is stricter", "The candidate is more lenient"
         shown["disagreements"] = _list(request, "disagreements", agreement["disagreements"])
     return shown
+
+
+def _changed_rows(comparison: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
+    losses, gains = comparison["losses"], comparison["gains"]
+    if not comparison["agreement"]:
+        return {"losses": losses, "gains": gains}
+    # The answers are the same, so nothing was lost or gained. A judge that failed was neither strict nor lenient.
+    return {
+        "scored_by_only_one_judge": [row for row in losses + gains if not _both_scored(row)],
+        "the_candidate_is_stricter": list(filter(_both_scored, losses)),
+        "the_candidate_is_more_lenient": list(filter(_both_scored, gains)),
+    }
+
+
+def _both_scored(row: dict[str, Any]) -> bool:
+    before, after = ({name for name, value in row[side]["metrics"].items() if value is not None} for side in SIDES)
+    return before == after
 
 
 def _list(request: PageRequest, name: str, items: Any) -> dict[str, Any]:

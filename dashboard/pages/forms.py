@@ -114,6 +114,9 @@ class TrackName(ChoosesJudge):
     name = forms.CharField(max_length=200)
 
     def clean(self) -> dict[str, Any]:
+        # A judge that is no longer on offer may stay, so that the rest can still be changed.
+        if self.cleaned_data.get("judge") == self.initial.get("judge"):
+            self.cleaned_data.pop("judge", None)
         return self.check_with(NewTrack, self.cleaned_data)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from evalsvc.core.work.presence import live_workers, this_worker
+from evalsvc.core.work.presence import recent_workers, this_worker
 from evalsvc.scoring.config import DEFAULT
 
 
@@ -19,8 +19,11 @@ class JudgeOnOffer:
 
 
 def judges_on_offer() -> dict[str, JudgeOnOffer]:
-    """The workers have the last word, since a web process need not be given the judges' settings."""
-    others = [] if this_worker.private else live_workers().order_by("seen_at")
+    """The workers have the last word, since a web process need not be given the judges' settings.
+
+    One that has just stopped still counts, so that nothing is refused during a restart.
+    """
+    others = [] if this_worker.private else recent_workers().filter(private=False).order_by("seen_at")
     return {
         name: JudgeOnOffer(name, judge["kind"], judge["model"], judge["identity"])
         for worker in (this_worker.record, *others)

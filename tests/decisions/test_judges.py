@@ -22,6 +22,8 @@ from tests.support.factories import RowFactory
 from tests.support.otlp import rag_trace
 from tests.support.provider import says, scripted_provider
 from tests.support.team import signed_in
+from tracking import work as tracking_work
+from tracking.models import JudgeChange
 
 
 def believe_everything(request):
@@ -161,12 +163,48 @@ def test_scoring_again_leads_to_where_the_judges_disagree(api, lenient):
     assert ("Two judges on the same answers" in shown, "Holds" in shown, "Gains" in shown) == (True, False, False)
 
 
-def test_there_is_no_agreement_to_show_when_the_answers_differ_too(api, lenient):
-    row = grounded()
-    first = api.score([row], metrics="faithfulness")["eval_uid"]
-    second = api.score([row | {"response": "Ask again."}], metrics="faithfulness", judge="lenient")["eval_uid"]
+@pytest.mark.parametrize(
+    ("change", "metrics"),
+    [
+        ({"response": "Ask again."}, "faithfulness,retrieval_recall"),
+        ({"retrieved_context_ids": ["wrong"]}, "faithfulness,retrieval_recall"),
+        ({}, "faithfulness"),
+    ],
+)
+def test_there_is_no_agreement_to_show_when_more_than_the_judge_differs(api, lenient, change, metrics):
+    row = grounded() | {"retrieved_context_ids": ["right"], "reference_context_ids": ["right"]}
+    first = api.score([row], metrics="faithfulness,retrieval_recall")["eval_uid"]
+    second = api.score([row | change], metrics=metrics, judge="lenient")["eval_uid"]
 
     assert api.get("/oneshot/compare", baseline=first, candidate=second).json()["agreement"] is None
+
+
+def test_a_judge_that_fails_is_not_called_stricter(api, lenient):
+    rows = [grounded()]
+    first = api.score(rows, metrics="faithfulness,semantic_similarity")["eval_uid"]
+    lenient.script = lambda _: says("nonsense")
+    second = api.score(rows, metrics="faithfulness,semantic_similarity", judge="lenient")["eval_uid"]
+
+    shown = signed_in(api.user).get("/compare", {"baseline": first, "candidate": second}).text
+
+    assert ("Scored by only one judge" in shown, "is stricter" in shown) == (True, False)
+
+
+def test_a_workers_judge_can_be_chosen_while_it_restarts(api, settings):
+    stopped_at = timezone.now() - timedelta(seconds=2 * settings.LEASE_SECONDS)
+    far = {"identity": "1", "kind": "openai", "model": "far"}
+    Worker.objects.create(uid=uuid.uuid4(), judges={"far": far}, private=False, seen_at=stopped_at)
+
+    assert api.job(api.submit([RowFactory()], judge="far"))["judge_name"] == "far"
+
+
+def test_a_track_whose_judge_was_retired_can_still_change_its_settings(api, track, lenient, settings):
+    api.patch(track.path, {"judge": "lenient"})
+    retire(settings, "lenient")
+
+    signed_in(api.user).post(f"{track.path}/settings", {"name": "bot", "judge": "lenient", "sample_rate": 0.5})
+
+    assert (track.detail()["sample_rate"], track.detail()["judge"]) == (0.5, "lenient")
 
 
 @pytest.mark.parametrize("by_the_operator", [False, True])
@@ -186,3 +224,20 @@ def test_the_charts_mark_where_the_judge_changed(api, track, lenient, settings, 
     assert [query["metrics"]["faithfulness"] for query in track.queries()] == [1, 1, 0.5]
     assert visitor.get(track.path).text.count('class="judge-change"') == 2  # Diagnoses, and faithfulness.
     assert "judge-change" not in visitor.get(track.path, {"since": (now - timedelta(hours=2)).isoformat()}).text
+
+
+def test_neither_a_late_trace_nor_a_batch_under_way_moves_the_mark(api, track, lenient):
+    def hours_ago(hours):
+        return rag_trace(start=now - timedelta(hours=hours))
+
+    now = timezone.now().replace(microsecond=0)
+    track.score(hours_ago(60), hours_ago(5))
+    track.send(hours_ago(6))
+    under_way = tracking_work.claim_turn(api.project.pk)
+    api.patch(track.path, {"judge": "lenient"})
+
+    track.score(hours_ago(50))
+    under_way()
+    track.score(hours_ago(1))
+
+    assert [change.at for change in JudgeChange.objects.all()] == [now - timedelta(hours=5)]

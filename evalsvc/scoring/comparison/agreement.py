@@ -6,14 +6,17 @@ from typing import Any
 from evalsvc.scoring.comparison.changes import Change
 from evalsvc.scoring.comparison.evidence import Evidence
 from evalsvc.scoring.diagnosis import Diagnosis
-from evalsvc.scoring.samples import COLUMNS
+from evalsvc.scoring.samples import COLUMNS, id_columns
 
 
 def agreement(evidence: Evidence) -> dict[str, Any] | None:
     """None unless the judges are all that differs between the runs."""
     baseline, candidate, pairs = evidence.baseline, evidence.candidate, evidence.changes
     same_judge = (baseline.judge, baseline.judge_id) == (candidate.judge, candidate.judge_id)
-    if same_judge or not pairs or evidence.pairing.share < 1 or not all(map(_has_the_same_text, pairs)):
+    # A diagnosis rests on the metrics that were asked for.
+    if same_judge or baseline.metrics != candidate.metrics:
+        return None
+    if not pairs or evidence.pairing.share < 1 or not all(map(_has_the_same_inputs, pairs)):
         return None
     # Two judges that both cannot tell have not agreed on anything.
     diagnosed = [pair for pair in pairs if Diagnosis.UNKNOWN not in (pair.baseline.diagnosis, pair.candidate.diagnosis)]
@@ -28,8 +31,9 @@ def agreement(evidence: Evidence) -> dict[str, Any] | None:
     }
 
 
-def _has_the_same_text(pair: Change) -> bool:
-    return all(getattr(pair.baseline, column) == getattr(pair.candidate, column) for column in COLUMNS)
+def _has_the_same_inputs(pair: Change) -> bool:
+    same_text = all(getattr(pair.baseline, column) == getattr(pair.candidate, column) for column in COLUMNS)
+    return same_text and id_columns(pair.baseline.metadata) == id_columns(pair.candidate.metadata)
 
 
 def _disagreement(pair: Change) -> dict[str, Any]:
