@@ -3,43 +3,88 @@
 So budgets, retries and fairness need know nothing of long traces, and the spans are read once for all their queries.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import count
 
+from django.db.models import F
 from django.utils import timezone
 
 from evalsvc.core.data.db import lock
 from evalsvc.core.models import StoredCell
 from evalsvc.core.work.wakeups import wake
-from tracking import stats
+from tracking import facets, stats
 from tracking.models import QUEUE, Trace, TraceState, Track
 from tracking.reading import Reading
+
+# No score or diagnosis rests on these, and a websocket's root brings its metadata last of all.
+LABELS = ("metadata", "sources", "latency_ms", "model", "tokens")
+# Positions are unique, so records wait beyond the last while they change places.
+OUT_OF_THE_WAY = 10_000
 
 
 def store_later_queries(track: Track, first: Trace, readings: Sequence[Reading]) -> None:
     """Call this with the first locked. Late spans leave a query and its scores alone unless they change it."""
     later = track.traces.filter(trace_id=first.trace_id, position__gt=0)
-    stored = {each.position: each for each in Trace.objects.filter(pk__in=lock(later))}
-    wanted = dict(enumerate(readings, start=1))
-    kept = {position for position in stored.keys() & wanted if _holds(stored[position], wanted[position])}
-    outdated = [each.pk for position, each in stored.items() if position not in kept]
-    stats.uncount(track.pk, outdated)
-    Trace.objects.filter(pk__in=outdated).delete()
+    # Records older than the first were read from spans that retention has since removed.
+    taken = set(later.filter(pk__lt=first.pk).values_list("position", flat=True))
+    wanted = dict(zip((position for position in count(1) if position not in taken), readings, strict=False))
+    stored = list(Trace.objects.filter(pk__in=lock(later.filter(pk__gt=first.pk))))
+    kept = _still_true(stored, wanted)
+    outdated = {each.position: each.pk for each in stored if each not in kept.values()}
+
+    stats.uncount(track.pk, list(outdated.values()))
+    Trace.objects.filter(pk__in=outdated.values()).delete()
+    _update(track, kept, wanted)
     new = Trace.objects.bulk_create(
-        _record(first, position, wanted[position]) for position in sorted(wanted.keys() - kept)
+        _record(first, position, reading) for position, reading in wanted.items() if position not in kept
     )
     # Cells go by a digest of their inputs, so those that still fit are not paid for again.
     cells = StoredCell.objects.filter(collection=track.uid)
     for record in new:
-        if before := stored.get(record.position):
-            cells.filter(item=before.pk).update(item=record.pk)
-    cells.filter(item__in=outdated).delete()
+        if record.position in outdated:
+            cells.filter(item=outdated[record.position]).update(item=record.pk)
+    cells.filter(item__in=outdated.values()).delete()
     wake(QUEUE)
+
+
+def _still_true(stored: list[Trace], wanted: dict[int, Reading]) -> dict[int, Trace]:
+    """The records that can stay, by their new positions."""
+    by_digest: dict[str, list[Trace]] = defaultdict(list)
+    for record in stored:
+        by_digest[record.sample_digest].append(record)
+    kept = {}
+    for position, reading in wanted.items():
+        alike = by_digest[reading.query.get("sample_digest", "")]
+        if found := next((record for record in alike if _holds(record, reading)), None):
+            alike.remove(found)
+            kept[position] = found
+    return kept
 
 
 def _holds(stored: Trace, reading: Reading) -> bool:
     if not reading.query:
         return (stored.state, stored.reason) == (reading.state, reading.reason)
-    return all(getattr(stored, name) == value for name, value in reading.query.items())
+    # A worker may be scoring one that is due, and would put its old labels back.
+    may_differ = () if stored.due_at else LABELS
+    return all(getattr(stored, name) == value for name, value in reading.query.items() if name not in may_differ)
+
+
+def _update(track: Track, kept: dict[int, Trace], wanted: dict[int, Reading]) -> None:
+    changes = {}
+    for position, record in kept.items():
+        values = {"position": position, **wanted[position].query}
+        if changed := {name: value for name, value in values.items() if getattr(record, name) != value}:
+            changes[record.pk] = changed | {"position": position}
+    if not changes:
+        return
+    records = Trace.objects.filter(pk__in=changes)
+    counted_before = stats.counted_hours(records)
+    records.update(position=F("position") + OUT_OF_THE_WAY)
+    for pk, changed in changes.items():
+        Trace.objects.filter(pk=pk).update(**changed)
+    stats.update_hours(track.pk, added=stats.counted_hours(records), removed=counted_before)
+    facets.refresh(records)
 
 
 def _record(first: Trace, position: int, reading: Reading) -> Trace:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from evalsvc.scoring.samples import Sample
 from tests.support.extraction import extract
-from tests.tracking.test_extraction_captured import CASES, traces_of
+from tests.tracking.test_extraction_captured import CASES, TURNS, traces_of
 from tracking.extraction import extract as extraction
 from tracking.extraction.query import NotAQueryError
 from tracking.otlp.spans import Event, Span
@@ -347,14 +347,11 @@ def test_a_chain_ten_thousand_deep():
     assert (dialogue(spans), contexts(spans), extract(spans).tokens["total"]) == ((Q, A), ["a"], 12)
 
 
-def outcome(spans):
-    try:
-        return extract(spans)
-    except NotAQueryError as error:
-        return str(error)
+def outcomes(spans):
+    return [str(found) if isinstance(found, NotAQueryError) else found for found in extraction.extract(spans)]
 
 
-CAPTURED = [spans for case in CASES for spans in traces_of(case).values()]
+CAPTURED = [spans for case in [*CASES, TURNS] for spans in traces_of(case).values()]
 NAMES = sorted(
     {name for spans in CAPTURED for each in spans for name in each.attributes if name.count(".") < 2 or "token" in name}
     | {f"evalsvc.{name}" for name in ("user_input", "response", "reference", "retrieved_contexts", "metadata.a")}
@@ -385,9 +382,9 @@ def damaged_traces(draw):
 
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(damaged_traces(), st.randoms(use_true_random=False))
-def test_any_spans_in_any_order_give_one_storable_outcome(spans, random):
-    result = outcome(spans)
-    assert outcome(random.sample(spans, len(spans))) == result
-    if not isinstance(result, str):
+def test_any_spans_in_any_order_give_the_same_storable_outcomes(spans, random):
+    results = outcomes(spans)
+    assert outcomes(random.sample(spans, len(spans))) == results
+    for result in (each for each in results if not isinstance(each, str)):
         stored = [vars(result.sample), result.model, result.metadata, result.sources, result.tokens, result.latency_ms]
         assert b"\\u0000" not in json.dumps(stored, ensure_ascii=False, allow_nan=False).encode().replace(b"\\\\", b"")

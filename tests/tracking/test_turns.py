@@ -9,6 +9,7 @@ from evalsvc.core.models import StoredCell
 from tests.support.api import work
 from tests.support.otlp import span, trace_id
 from tests.support.team import signed_in
+from tracking.deletion import apply_retention
 from tracking.extraction import extract
 from tracking.models import Trace
 from tracking.services import retry_traces
@@ -133,3 +134,27 @@ def test_the_pages_lead_to_each_turn(track, socket):
     assert f'{path}?position=1"' in visitor.get(track.path).text
     assert f'{path}?position=1"' in visitor.get(path).text
     assert "Refund 2 takes 30 days." in visitor.get(path, {"position": 1}).text
+
+
+def test_a_late_root_and_an_overtaken_turn_cost_no_other_turn_its_scores(track, socket, settings):
+    settings.TRACE_QUIET_SECONDS = 0
+    track.score(*(turn(socket, number) for number in (1, 2, 4, 5)))
+    track.api.patch(track.path, {"daily_token_budget": 1})
+
+    track.score([socket], turn(socket, 3))
+
+    assert (track.counts(), counted(track)) == ({"scored": 4, "over_budget": 1}, 4)
+    labelled = track.queries(**{"meta.session.id": "s-1"})
+    assert [(each["position"], each["user_input"][-7]) for each in labelled[:3]] == [(4, "5"), (3, "4"), (1, "2")]
+
+
+def test_new_turns_leave_alone_those_that_outlived_the_first(track, socket, settings):
+    settings.TRACE_QUIET_SECONDS = 0
+    hour = 3600
+    track.score(*(turn(socket, hours * hour, asked=hours) for hours in (-2, 3, 4)))
+    track.api.patch(track.path, {"retention_days": 1})
+    apply_retention()
+
+    track.score(*(turn(socket, hours * hour, asked=hours) for hours in (5, 6)))
+
+    assert [each["user_input"][-7] for each in track.queries()] == ["6", "5", "4", "3"]

@@ -53,7 +53,7 @@ def _query_in(turn: Turn, contexts_from_prompt: bool) -> Query:
     question = question or question_of(main, limit)
     if not question:
         raise NotAQueryError(reasons.no_question(tree))
-    root = _root(tree, question.span)
+    root = turn.root or _root(tree, question.span)
     answer = answer or answer_of(main, root.failed, limit)
     batches = [batch for batch in stated or contexts_of(main) if batch.value]
     empty = [] if any(text.strip() for text in _texts(batches)) else stated or empty_searches(main)
