@@ -81,12 +81,12 @@ def score_slice(lease: Lease[Slice]) -> None:
         _start(job, judge)
     if piece.attempts > MAX_ATTEMPTS:
         rows = ", ".join(map(str, piece.row_ids))
-        fail_jobs(job, f"Scoring broke off {MAX_ATTEMPTS} times on rows {rows}. The worker's log has the cause.")
+        _fail(job, lease, f"Scoring broke off {MAX_ATTEMPTS} times on rows {rows}. The worker's log has the cause.")
         return
     try:
         _score_rows(piece, lease, judge)
     except JudgeRefusedError as error:
-        fail_jobs(job, str(error))
+        _fail(job, lease, str(error))
     except JudgeOutageError as error:
         _wait(job, lease, str(error))
 
@@ -132,7 +132,7 @@ def finish_job(lease: Lease[Job]) -> None:
         job = held.select_related("project").get()
     record = Job.objects.filter(pk=job.pk)
     if job.attempts > MAX_ATTEMPTS:
-        fail_jobs(record, f"Writing the result broke off {MAX_ATTEMPTS} times. The worker's log has the cause.")
+        _fail(record, lease, f"Writing the result broke off {MAX_ATTEMPTS} times. The worker's log has the cause.")
         return
     job.summary, job.analysis = results.summarise_job(job), results.analyse_job(job)
     try:
@@ -146,6 +146,12 @@ def finish_job(lease: Lease[Job]) -> None:
     except LeaseLostError:
         if not record.filter(deleted_at=None).exists():
             default_storage.delete(job.result_path)
+
+
+def _fail(job: QuerySet[Job], lease: Lease[Slice] | Lease[Job], reason: str) -> None:
+    """Under the lease, so that a worker that stalled cannot end a job that another has taken over."""
+    with lease.fence():
+        fail_jobs(job, reason)
 
 
 def _wait(job: QuerySet[Job], lease: Lease[Slice] | Lease[Job], reason: str) -> None:

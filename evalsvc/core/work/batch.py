@@ -46,7 +46,8 @@ class Batch:
         self._bill = Bill(self.assignments, self.add_usage)
         self._unfinished = dict(self.assignments)
         # Cells on their way to the database, from the engine's thread or from an earlier job.
-        self._unsaved: SimpleQueue[tuple[CellKey, Cell]] = SimpleQueue()
+        self._handed_over: SimpleQueue[tuple[CellKey, Cell]] = SimpleQueue()
+        self._unsaved: dict[CellKey, Cell] = {}
 
     def score(self) -> None:
         """Fill in every assignment's cells. Whatever was finished is saved, even if this raises."""
@@ -89,19 +90,20 @@ class Batch:
                 yield Assignment(assignment.sample, metrics, usage=assignment.usage, hand_over=hand_over)
 
     def _hand_over(self, item: int, metric: str, cell: Cell) -> None:
-        self._unsaved.put(((item, metric), cell))
+        self._handed_over.put(((item, metric), cell))
 
     def _save(self) -> None:
         """Ride out a restart of the database, rather than throw away what has been paid for."""
-        cells = dict(self._unsaved.get() for _ in range(self._unsaved.qsize()))
+        self._unsaved.update(self._handed_over.get() for _ in range(self._handed_over.qsize()))
         deadline = time.monotonic() + settings.LEASE_SECONDS
         while True:
             try:
                 # Outside the fence, because work that was cancelled or taken over has still been paid for.
                 self._bill.save()
                 with self.lease.fence():
-                    self._store.save(cells)
-                return self._fill_in(cells)
+                    self._store.save(self._unsaved)
+                self._fill_in(self._unsaved)
+                return self._unsaved.clear()
             except DATABASE_DOWN:
                 release_connection()
                 if time.monotonic() > deadline or this_worker.stopping.wait(BEAT_SECONDS):
