@@ -1476,6 +1476,7 @@ paths:
                   message: faithfulness is back at 0.83.
                   recovered: true
                   trace_ids: []
+                  positions: []
                   created_at: '2026-03-02T11:40:12.310552Z'
           description: Done.
         '401':
@@ -2166,6 +2167,11 @@ components:
           items:
             type: string
           description: 'Of a start: its worst queries.'
+        positions:
+          type: array
+          items:
+            type: integer
+          description: Of each of those in its trace.
         created_at:
           type: string
           format: date-time
@@ -2173,6 +2179,7 @@ components:
       - created_at
       - event_uid
       - message
+      - positions
       - recovered
       - rule
       - trace_ids

@@ -44,7 +44,6 @@ def _reading(found: Query | NotAQueryError, trace: Trace) -> Reading:
     if isinstance(found, NotAQueryError):
         return Reading(TraceState.NOT_A_QUERY, str(found))
     record = Trace(
-        sample_digest=sample_digest(found.sample),
         metadata=found.metadata,
         sources=found.sources,
         started_at=span_time(found.start_ns) or trace.started_at,
@@ -56,4 +55,6 @@ def _reading(found: Query | NotAQueryError, trace: Trace) -> Reading:
         tokens=found.tokens,
     )
     record.sample = found.sample
+    # Read back, since the ids come from the metadata.
+    record.sample_digest = sample_digest(record.sample)
     return Reading(TraceState.WAITING, query={name: getattr(record, name) for name in QUERY_FIELDS})

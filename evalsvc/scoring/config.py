@@ -9,7 +9,7 @@ from pathlib import Path
 
 from evalsvc.scoring.judges.embedded import catalog
 from evalsvc.scoring.metrics import METRICS
-from evalsvc.scoring.samples import COLUMNS, Sample
+from evalsvc.scoring.samples import COLUMNS, ID_COLUMNS, Sample
 
 # Raise this with any change that can alter a score, so that older cells are not reused.
 SCORING_VERSION = 4
@@ -66,7 +66,9 @@ class JudgeConfig:
 
 
 def sample_digest(sample: Sample) -> str:
-    return _digest(*(getattr(sample.judged, column) for column in COLUMNS))
+    """A sample without ids keeps the digest that release 0.1.0 stored for it."""
+    ids = [getattr(sample, column) for column in ID_COLUMNS]
+    return _digest(*(getattr(sample.judged, column) for column in COLUMNS), *(ids if any(ids) else ()))
 
 
 def _digest(*parts: object) -> str:

@@ -35,6 +35,7 @@ class AlertEvent(TypedDict):
     # Of an end: False if the rule only stopped watching.
     recovered: bool | None
     trace_ids: list[str]
+    positions: list[int]
     created_at: str
 
 

@@ -1,5 +1,6 @@
 """Records a query by hand, for apps that no instrumentor covers or that know the right answer."""
 
+import json
 import operator
 import traceback
 from collections.abc import Iterable, Mapping
@@ -15,6 +16,8 @@ from evalsvc_sdk.tracing import current_tracer
 # Where the documents and messages of LangChain, Haystack and LlamaIndex keep their text.
 TEXT_FIELDS = ("page_content", "content", "text")
 CONTEXTS = "evalsvc.retrieved_contexts"
+# The retrieval metrics read these keys of the metadata as JSON.
+ID_LISTS = ("retrieved_context_ids", "reference_context_ids")
 
 
 class QueryRecorder:
@@ -64,6 +67,8 @@ class QueryRecorder:
     def set_metadata(self, metadata: Mapping[str, object] | None) -> None:
         """Labels to filter queries by, kept as text. Keys that are not named keep their values."""
         for key, value in (metadata or {}).items():
+            if key in ID_LISTS and isinstance(value, Iterable) and not isinstance(value, str):
+                value = json.dumps([str(each) for each in value])
             if value is not None:
                 self._metadata[encodable(f"evalsvc.metadata.{key}")] = encodable(str(value))
 

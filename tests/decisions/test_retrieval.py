@@ -1,17 +1,21 @@
 """The metrics on documents' ids. They also show that nothing counts on there being nine."""
 
 import json
+from datetime import timedelta
 from random import Random
 
 import pytest
 import pytrec_eval
+from django.utils import timezone
 
 from evalsvc.scoring.comparison import Run, compare
 from evalsvc.scoring.metrics import STANDARD
 from tests.support.factories import RowFactory, jsonl
-from tests.support.otlp import rag_trace
+from tests.support.otlp import rag_trace, span
 from tests.support.server import run_cli
 from tests.support.team import signed_in
+from tracking.alerts.models import AlertRule
+from tracking.alerts.series import recent_series
 
 MEASURES = {
     "retrieval_recall": "set_recall",
@@ -137,3 +141,14 @@ def test_the_command_gates_on_them_with_no_model(tmp_path):
     run = run_cli("eval", "found.jsonl", "--metrics", ALL, "--require", "retrieval_mrr>=0.9", env=env, cwd=tmp_path)
 
     assert (run.returncode, "retrieval_mrr is 0.5, and must be >= 0.9" in run.stderr) == (1, True), run.stderr
+
+
+def test_an_alert_sees_known_questions_whose_retrieval_broke(track):
+    def asked(found, minutes_ago):
+        ids = {"evalsvc.metadata.retrieved_context_ids": [found], "evalsvc.metadata.reference_context_ids": ["a"]}
+        return [span({"evalsvc.user_input": "When?", **ids}, start=timezone.now() - timedelta(minutes=minutes_ago))]
+
+    track.api.post(f"{track.path}/alerts", {"metric": "retrieval_recall"})
+    track.score(asked("a", 50), asked("a", 40), asked("z", 5))
+
+    assert list(recent_series(AlertRule.objects.get()).values) == [1, 0]

@@ -128,3 +128,12 @@ def test_threads_and_tasks_keep_their_queries_apart(spans):
 
     found = {span.attributes["input.value"]: (span.attributes["output.value"], span.parent) for span in spans()}
     assert found == {question: (question, None) for question in ("a1", "a2", "b1", "b2")}
+
+
+def test_lists_of_ids_are_sent_as_json(spans):
+    with record_query("When?", metadata={"retrieved_context_ids": ("a", 7), "reference_context_ids": []}):
+        pass
+
+    [span] = spans()
+    assert span.attributes["evalsvc.metadata.retrieved_context_ids"] == '["a", "7"]'
+    assert span.attributes["evalsvc.metadata.reference_context_ids"] == "[]"

@@ -1,5 +1,4 @@
 import uuid
-from itertools import zip_longest
 from urllib.parse import urlsplit
 
 from django.db import models
@@ -108,8 +107,13 @@ class AlertEvent(models.Model):
         return self.message
 
     @property
+    def example_positions(self) -> list[int]:
+        """Older events have none, as a trace then held one query."""
+        return self.positions or [0] * len(self.trace_ids)
+
+    @property
     def examples(self) -> list[tuple[str, int]]:
-        return list(zip_longest(self.trace_ids, self.positions, fillvalue=0))  # type: ignore[arg-type]
+        return list(zip(self.trace_ids, self.example_positions, strict=True))
 
 
 class DeliveryStatus(models.TextChoices):

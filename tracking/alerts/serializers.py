@@ -102,6 +102,9 @@ class AlertEvent(PlainSerializer):
     message = serializers.CharField()
     recovered = serializers.BooleanField(allow_null=True, help_text="Of an end: false if the rule stopped watching.")
     trace_ids = serializers.ListField(child=serializers.CharField(), help_text="Of a start: its worst queries.")
+    positions = serializers.ListField(
+        child=serializers.IntegerField(), source="example_positions", help_text="Of each of those in its trace."
+    )
     created_at = serializers.DateTimeField()
 
 

@@ -22,7 +22,7 @@ MAX_QUERIES_AN_EARLIER_DAY = 5000
 EXAMPLES = 3
 
 
-class Reading(NamedTuple):
+class Observation(NamedTuple):
     time: datetime
     pk: int
     value: float | None
@@ -50,8 +50,8 @@ class Series:
 
 def recent_series(rule: AlertRule) -> Series:
     now = timezone.now()
-    readings = _read(rule, now - PAST, now + CLOCK_SKEW, drift.MAX_PAST)
-    return _series(rule, readings, readings[-1].judge if readings and rule.watches_scores else "")
+    observed = _read(rule, now - PAST, now + CLOCK_SKEW, drift.MAX_PAST)
+    return _series(rule, observed, observed[-1].judge if observed and rule.watches_scores else "")
 
 
 def earlier_days(rule: AlertRule, series: Series, count: int) -> list[drift.Scores]:
@@ -70,24 +70,24 @@ def subject(rule: AlertRule) -> str:
     return rule.metric or f"The share of queries that {'fail' if rule.kind == AlertKind.ERRORS else 'have a problem'}"
 
 
-def _series(rule: AlertRule, readings: list[Reading], judge: str) -> Series:
+def _series(rule: AlertRule, observed: list[Observation], judge: str) -> Series:
     if rule.watches_scores:
-        readings = [reading for reading in readings if reading.judge == judge]
-    coverage = [reading.value is not None for reading in readings]
-    readings = [reading for reading in readings if reading.value is not None]
+        observed = [each for each in observed if each.judge == judge]
+    coverage = [each.value is not None for each in observed]
+    observed = [each for each in observed if each.value is not None]
     if rule.metric:
         # A sample that comes again gets the same score again, which is no new evidence. Its first time counts.
-        readings = sorted({reading.digest: reading for reading in reversed(readings)}.values())
-    values = np.array([turned(rule, reading.value or 0) for reading in readings], dtype=float)
-    return Series([each.pk for each in readings], [each.time for each in readings], values, judge, coverage)
+        observed = sorted({each.digest: each for each in reversed(observed)}.values())
+    values = np.array([turned(rule, each.value or 0) for each in observed], dtype=float)
+    return Series([each.pk for each in observed], [each.time for each in observed], values, judge, coverage)
 
 
-def _read(rule: AlertRule, since: datetime, until: datetime, limit: int) -> list[Reading]:
+def _read(rule: AlertRule, since: datetime, until: datetime, limit: int) -> list[Observation]:
     """The newest in that time, oldest first. Each state is read apart, so that its index gives the order."""
     states = [TraceState.SCORED] + ([] if rule.watches_scores else [TraceState.SAMPLED_OUT, TraceState.OVER_BUDGET])
     traces: QuerySet[Trace] = rule.track.traces.filter(started_at__range=(since, until)).order_by("-started_at")
     rows = traces.values_list("started_at", "pk", _value(rule), "sample_digest", "judge_id")
-    return sorted(Reading(*row) for state in states for row in rows.filter(state=state)[:limit])[-limit:]
+    return sorted(Observation(*row) for state in states for row in rows.filter(state=state)[:limit])[-limit:]
 
 
 def _value(rule: AlertRule) -> Expression:

@@ -283,6 +283,7 @@ tracks_alerts_history:
         message: faithfulness is back at 0.83.
         recovered: true
         trace_ids: []
+        positions: []
         created_at: "2026-03-02T11:40:12.310552Z"
 
 project_get:
