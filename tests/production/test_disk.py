@@ -162,7 +162,7 @@ def test_space_comes_back_in_a_folder_from_the_first_release_even_after_a_kill(t
         for table in ("kept", "deleted"):
             database.execute(f"CREATE TABLE {table} AS SELECT randomblob({40 * MIB})")
         database.execute("DROP TABLE deleted")
-        users = database.execute("SELECT id, username, password, uid FROM core_user").fetchall()
+        users = database.execute("SELECT id, username, password, user_uid FROM core_user").fetchall()
 
     with subprocess.Popen([EVALSVC, "key", "list"], env=command_env({"EVALSVC_DATA_DIR": data})) as first_start:
         while first_start.poll() is None and not (log.exists() and log.stat().st_size > 8 * MIB):
@@ -172,7 +172,7 @@ def test_space_comes_back_in_a_folder_from_the_first_release_even_after_a_kill(t
 
     with signed_up(data, judge) as (_, api), closing(sqlite3.connect(data / DATABASE, timeout=30)) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        assert database.execute("SELECT id, username, password, uid FROM core_user").fetchall()[: len(users)] == users
+        assert database.execute("SELECT id, username, password, user_uid FROM core_user").fetchall()[: len(users)] == users
         assert 40 * MIB < (data / DATABASE).stat().st_size < 42 * MIB
         database.execute("DROP TABLE kept")
         track = new_track(api)
