@@ -172,7 +172,9 @@ def test_space_comes_back_in_a_folder_from_the_first_release_even_after_a_kill(t
 
     with signed_up(data, judge) as (_, api), closing(sqlite3.connect(data / DATABASE, timeout=30)) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        assert database.execute("SELECT id, username, password, user_uid FROM core_user").fetchall()[: len(users)] == users
+        assert (
+            database.execute("SELECT id, username, password, user_uid FROM core_user").fetchall()[: len(users)] == users
+        )
         assert 40 * MIB < (data / DATABASE).stat().st_size < 42 * MIB
         database.execute("DROP TABLE kept")
         track = new_track(api)

@@ -271,6 +271,14 @@ def test_without_the_multilingual_models_only_foreign_rows_are_null(run, judge, 
     assert any(model.name in german.cells["faithfulness"].evidence["error"] for model in MULTILINGUAL)
 
 
+def test_a_foreign_link_on_an_english_page_needs_no_other_model(score, judge, monkeypatch):
+    monkeypatch.setattr(judge.models, "_multilingual", None)
+    article = " ".join(f"Order {number} is shipped from the store that is nearest to you." for number in range(40))
+    page = f"Vea esta página en español\n{'Español Tiếng Việt ' * 9}\n{article}\n{POLICY}"
+
+    assert score(Sample("How long do refunds take?", "", (page,)), "context_relevance")["context_relevance"] >= 0.5
+
+
 def test_the_embedded_judges_version_is_no_part_of_a_providers_identity(monkeypatch):
     def identities():
         return JudgeConfig().identity, JudgeConfig(chat=Endpoint("model", "https://provider.example/v1")).identity

@@ -15,7 +15,7 @@ from evalsvc.scoring.judges.embedded.classifiers import Entailment, Models
 from evalsvc.scoring.judges.embedded.evidence import Source, split_passages
 from evalsvc.scoring.judges.embedded.features import phrase_features, with_classifier
 from evalsvc.scoring.judges.embedded.fit import Features, Fit, Kind
-from evalsvc.scoring.judges.embedded.language import language_of, needs_multilingual
+from evalsvc.scoring.judges.embedded.language import ENGLISH, language_of, languages_in, needs_multilingual
 from evalsvc.scoring.judges.embedded.markdown import has_code
 from evalsvc.scoring.judges.embedded.threads import ModelThreads
 from evalsvc.scoring.judges.embedded.values import respelled
@@ -133,15 +133,19 @@ class Examiner:
         _check_length(question)
         partly_relevant, relevant = thresholds
         rating = 0
-        for passage in await self.threads.run(self.project, split_passages, context):
-            score = await self._relevance(question, passage)
+        passages = await self.threads.run(self.project, split_passages, context)
+        # An English web page has its "Vea esta página en español", which is no reason to load another model.
+        is_english = await self.threads.run(self.project, languages_in, "\n".join(passages)) == {ENGLISH}
+        for passage in passages:
+            score = await self._relevance(question, passage, is_english)
             if score >= relevant:
                 return 2
             rating = max(rating, int(score >= partly_relevant))
         return rating
 
-    async def _relevance(self, question: str, passage: str) -> float:
+    async def _relevance(self, question: str, passage: str, is_english: bool) -> float:
         asked, told = await self._languages(question, passage)
+        told = ENGLISH if told and is_english else told
         # A question that is mostly a name or a title only looks foreign.
         asked = told if told and asked != told and overlap(question, passage) >= MIN_OVERLAP else asked
         classifiers = self.models.classifiers(needs_multilingual(asked, told))
