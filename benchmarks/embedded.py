@@ -21,7 +21,8 @@ from benchmarks.embedded_measures import (
     with_interval,
     word_overlap,
 )
-from benchmarks.embedded_release import RELEASE, release_scores
+from benchmarks.embedded_release import release_scores
+from benchmarks.harness.release import RELEASE
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
 from evalsvc.scoring.concurrency import together
 from evalsvc.scoring.config import JudgeConfig

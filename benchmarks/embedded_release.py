@@ -5,20 +5,18 @@ import json
 import os
 import subprocess
 import sys
-import tarfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 from benchmarks.harness.processes import BenchmarkError
+from benchmarks.harness.release import RELEASE, release_tree
 from evalsvc.scoring.metrics import STANDARD
 from evalsvc.scoring.samples import COLUMNS, Sample
 
-CHECKOUT = Path(__file__).parents[1]
-RELEASE = "e6e3613"
+CORES = sorted(os.sched_getaffinity(0))
 WARM_UP = Sample("When is it open?", "It opens at nine.", ("The shop opens at nine.",), "It is open from nine.")
 
 
@@ -42,29 +40,19 @@ def _columns(sample: Sample) -> dict[str, object]:
 
 
 @contextmanager
-def started(tree: Path, cores: int) -> Iterator[Contender]:
-    """The judge of the source tree, with its models loaded, held to this many cores."""
-    allowed = sorted(os.sched_getaffinity(0))[-cores:]
+def started(tree: Path, cores: Sequence[int]) -> Iterator[Contender]:
+    """The judge of the source tree, with its models loaded, held to these cores."""
     with subprocess.Popen(
         [sys.executable, str(Path(__file__).with_name("embedded_runner.py"))],
         env=os.environ | {"PYTHONPATH": str(tree), "PYTHONSAFEPATH": "1"},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: os.sched_setaffinity(0, allowed),
+        preexec_fn=lambda: os.sched_setaffinity(0, cores),
     ) as process:
         contender = Contender(process)
         contender.score([WARM_UP], *STANDARD)
         yield contender
-
-
-def release_tree(cache: Path) -> Path:
-    tree = cache / RELEASE
-    if not tree.exists():
-        archive = subprocess.run(["git", "archive", RELEASE, "evalsvc"], cwd=CHECKOUT, capture_output=True, check=True)
-        with tarfile.open(fileobj=BytesIO(archive.stdout)) as files:
-            files.extractall(tree, filter="data")
-    return tree
 
 
 def release_scores(samples: Sequence[Sample], metric: str, cache: Path) -> list[float | str]:
@@ -73,7 +61,7 @@ def release_scores(samples: Sequence[Sample], metric: str, cache: Path) -> list[
     folder.mkdir(parents=True, exist_ok=True)
     paths = [folder / hashlib.sha256(json.dumps(_columns(sample)).encode()).hexdigest() for sample in samples]
     if missing := [(sample, path) for sample, path in zip(samples, paths, strict=True) if not path.exists()]:
-        with started(release_tree(cache), os.cpu_count() or 1) as release:
+        with started(release_tree(cache), CORES) as release:
             for sample, path in missing:
                 path.write_text(json.dumps(release.score([sample], metric)["scores"][0][metric]))
     return [json.loads(path.read_text()) for path in paths]

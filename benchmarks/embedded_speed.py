@@ -4,11 +4,15 @@ import argparse
 import random
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.embedded_release import CHECKOUT, RELEASE, release_tree, started
+from benchmarks.embedded_release import CORES, started
+from benchmarks.harness.processes import ROOT
+from benchmarks.harness.release import RELEASE, release_tree
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
 from evalsvc.scoring.metrics import STANDARD
 from evalsvc.scoring.samples import Sample
@@ -18,7 +22,7 @@ from tools.labelled import read_labelled
 def measure_cost(samples: Sequence[Sample], cache: Path) -> list[Target]:
     """On one core, so that no CPU goes on sharing out work. They take turns, so that other load slows them alike."""
     progress(f"Timing {len(samples)} rows on all nine metrics")
-    with started(CHECKOUT, cores=1) as now, started(release_tree(cache), cores=1) as before:
+    with started(ROOT, CORES[:1]) as now, started(release_tree(cache), CORES[:1]) as before:
         runs = [[contender.score([sample], *STANDARD) for contender in (now, before)] for sample in samples]
     cpu = np.array([[run["cpu_seconds"] for run in pair] for pair in runs])
     memory = [run["peak_memory"] / 1024 for run in runs[-1]]
@@ -39,16 +43,27 @@ def measure_cost(samples: Sequence[Sample], cache: Path) -> list[Target]:
 
 
 def measure_cores(samples: Sequence[Sample]) -> list[Target]:
-    """This is by the clock, so it needs a machine that does nothing else."""
-    seconds = []
-    for cores in (1, 2):
-        progress(f"Timing {len(samples)} rows on {cores} of the cores")
-        with started(CHECKOUT, cores) as contender:
-            seconds.append(contender.score(samples, *STANDARD)["seconds"])
+    """This is by the clock, so it needs a machine that does nothing else.
+
+    Two processes that share nothing show what the machine allows: its two cores may be two threads of one.
+    """
+    one, two = _seconds_a_row(samples, CORES[:1]), _seconds_a_row(samples, CORES[:2])
+    apart = _seconds_a_row(samples, CORES[:1], CORES[1:2])
+    ways = {"One core": one, "Two cores": two, "Two processes, on a core each": apart}
     print_table(
-        ["Cores", "Seconds a row"], [[str(at + 1), f"{each / len(samples):.2f}"] for at, each in enumerate(seconds)]
+        ["Scored on", "Seconds a row", "Speed"],
+        [[name, f"{seconds:.2f}", f"{one / seconds:.2f}"] for name, seconds in ways.items()],
     )
-    return [Target("Speed on two cores, to that on one", seconds[0] / seconds[1], "at least", 1.7)]
+    return [Target("Speed on two cores, to that on one", one / two, "at least", 1.7)]
+
+
+def _seconds_a_row(samples: Sequence[Sample], *cores_of_each: Sequence[int]) -> float:
+    """Each process scores all the rows, at the same time as the others."""
+    progress(f"Timing {len(samples)} rows on the cores {cores_of_each}")
+    with ExitStack() as stack, ThreadPoolExecutor() as pool:
+        contenders = [stack.enter_context(started(ROOT, cores)) for cores in cores_of_each]
+        runs = pool.map(lambda contender: contender.score(samples, *STANDARD), contenders)
+        return 1 / sum(len(samples) / float(run["seconds"]) for run in runs)
 
 
 def main() -> int:

@@ -10,7 +10,7 @@ from typing import Any
 import httpx
 
 from benchmarks.harness.meter import await_idle
-from benchmarks.harness.processes import Env, announced_url, output_of, python_tool, running
+from benchmarks.harness.processes import ROOT, Env, announced_url, output_of, python_tool, running
 
 EVALSVC = Path(sys.executable).with_name("evalsvc")
 USER = "benchmark"
@@ -41,7 +41,7 @@ def stand_in_judge(latency_ms: int = 0) -> Iterator[Judge]:
 
 
 @contextmanager
-def serving(data_dir: Path, judge: Judge, **settings: float | str) -> Iterator[Service]:
+def serving(data_dir: Path, judge: Judge, source: Path = ROOT, /, **settings: float | str) -> Iterator[Service]:
     """Settings are named without their prefix, as in `serving(folder, judge, lease_seconds=5)`."""
     env = service_env(
         data_dir=str(data_dir),
@@ -50,6 +50,7 @@ def serving(data_dir: Path, judge: Judge, **settings: float | str) -> Iterator[S
         embedding_model="stub-embeddings",
         **settings,
     )
+    env = {**env, "PYTHONPATH": str(source)}
     key = output_of([EVALSVC, "key", "create", USER], env)
     with running([EVALSVC, "serve", "--port", "0"], env) as process:
         url = announced_url(process)

@@ -1,0 +1,19 @@
+"""The source of the first release, from the repository's history."""
+
+import subprocess
+import tarfile
+from io import BytesIO
+from pathlib import Path
+
+from benchmarks.harness.processes import ROOT
+
+RELEASE = "e6e3613"
+
+
+def release_tree(cache: Path) -> Path:
+    tree = cache / RELEASE
+    if not tree.exists():
+        archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True)
+        with tarfile.open(fileobj=BytesIO(archive.stdout)) as files:
+            files.extractall(tree, filter="data")
+    return tree
