@@ -18,6 +18,8 @@ from tracking.totals import FIELDS, STORED_FIELDS, Totals
 HOUR = timedelta(hours=1)
 BUCKETS = ("hour", "day")
 QUERIES_AT_ONCE = 5000
+# Totals are quicker to add many at a time, such as a day's hours.
+PARTS_AT_ONCE = 24
 # A sample puts at most so many queries to its filters, and counts at most so many of those that pass.
 MOST_EXAMINED = 10_000
 MOST_SAMPLED = 1500
@@ -131,10 +133,12 @@ def _read_hours(
 
 
 def _merge(hours: Hours) -> dict[datetime, Totals]:
-    merged: dict[datetime, Totals] = {}
+    parts: defaultdict[datetime, list[Totals]] = defaultdict(list)
     for start, totals in hours:
-        merged[start] = merged[start] + totals if start in merged else totals
-    return merged
+        parts[start].append(totals)
+        if len(parts[start]) > PARTS_AT_ONCE:
+            parts[start] = [Totals.sum(parts[start])]
+    return {start: Totals.sum(each) for start, each in parts.items()}
 
 
 def _start_of(bucket: str, hour: datetime) -> datetime:

@@ -1,8 +1,8 @@
 """Sums over queries. They can be added and subtracted, so hours can be kept up to date and merged into days."""
 
 import math
-import operator
-from collections import Counter
+from bisect import bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -20,6 +20,7 @@ BIN_RATIO = 1.02
 # What `Totals.of` reads from a trace.
 FIELDS = ("status", "latency_ms", "tokens", "scores", "diagnosis")
 STORED_FIELDS = ("sums", "latencies", "tallies", "metrics")
+PERCENTILES = {"p50": 0.5, "p95": 0.95}
 TOKEN_KINDS = ("prompt", "completion", "total")
 DIAGNOSES = [diagnosis.value for diagnosis in Diagnosis]
 UNSCORED, UNSCORED_ERRORS = "unscored", "unscored_errors"
@@ -54,14 +55,26 @@ class Totals:
         totals.latencies = _merged(np.column_stack([bins, np.ones_like(times), times]))
         return totals
 
-    def __add__(self, other: "Totals") -> "Totals":
-        tallies = self.tallies | {name: self.tallies.get(name, 0) + count for name, count in other.tallies.items()}
-        metrics = self.metrics | other.metrics
-        for name in self.metrics.keys() & other.metrics.keys():
-            metrics[name] = list(map(operator.add, self.metrics[name], other.metrics[name]))
-        return Totals(
-            self.sums + other.sums, _merged(np.concatenate([self.latencies, other.latencies])), tallies, metrics
+    @classmethod
+    def sum(cls, parts: Sequence["Totals"]) -> "Totals":
+        if len(parts) == 1:
+            return parts[0]
+        tallies: dict[str, int] = defaultdict(int)
+        metrics: dict[str, list[list[float]]] = defaultdict(list)
+        for part in parts:
+            for name, count in part.tallies.items():
+                tallies[name] += count
+            for name, sums in part.metrics.items():
+                metrics[name].append(sums)
+        return cls(
+            np.sum([part.sums for part in parts], axis=0),
+            _merged(np.concatenate([part.latencies for part in parts])),
+            dict(tallies),
+            {name: list(map(sum, zip(*rows, strict=True))) for name, rows in metrics.items()},
         )
+
+    def __add__(self, other: "Totals") -> "Totals":
+        return Totals.sum([self, other])
 
     def __neg__(self) -> "Totals":
         tallies = {name: -count for name, count in self.tallies.items()}
@@ -97,19 +110,22 @@ class Totals:
             "errors": int(errors),
             "diagnoses": {name: self.tallies.get(name, 0) for name in DIAGNOSES},
             "unscored": {"count": self.unscored, "errors": self.tallies.get(UNSCORED_ERRORS, 0)},
-            "latency_ms": {"p50": self._latency(0.5), "p95": self._latency(0.95)},
+            "latency_ms": self._percentiles(),
             "tokens": dict(zip(TOKEN_KINDS, map(int, tokens), strict=True)),
             "metrics": {name: _mean(*self.metrics[name]) for name in in_order(self.metrics) if self.metrics[name][0]},
         }
 
-    def _latency(self, quantile: float) -> float | None:
+    def _percentiles(self) -> dict[str, float | None]:
         if not len(self.latencies):
-            return None
+            return dict.fromkeys(PERCENTILES)
         _, counts, sums = self.latencies.T
-        ends = np.cumsum(counts)
-        rank = quantile * (ends[-1] - 1)
-        low, high = (sums / counts)[np.searchsorted(ends, [math.floor(rank), math.ceil(rank)], side="right")]
-        return round(float(low + (high - low) * (rank % 1)), 1)
+        ends, means = counts.cumsum().tolist(), (sums / counts).tolist()
+
+        def latency_at(rank: float) -> float:
+            low, high = (means[bisect_right(ends, whole)] for whole in (math.floor(rank), math.ceil(rank)))
+            return float(round(low + (high - low) * (rank % 1), 1))
+
+        return {name: latency_at(share * (ends[-1] - 1)) for name, share in PERCENTILES.items()}
 
 
 def _errors(queries: Sequence[dict[str, Any]]) -> int:

@@ -62,7 +62,8 @@ class JudgeConfig:
 
     def cell_digest(self, sample: Sample, metric: str) -> str:
         """Equal for two cells exactly when the same judge would be asked the same things."""
-        return _digest(self.identity, metric, [getattr(sample.judged, column) for column in METRICS[metric].inputs])
+        judged = sample.judged
+        return _digest(self.identity, metric, [getattr(judged, column) for column in METRICS[metric].inputs])
 
 
 def sample_digest(sample: Sample) -> str:

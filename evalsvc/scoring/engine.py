@@ -62,13 +62,11 @@ class Engine:
         turns = self._lines.setdefault((project, line), asyncio.Semaphore(EMBEDDED_ROWS_AT_ONCE))
 
         async def fill(assignment: Assignment, metric: str) -> None:
-            caller = Caller(project, assignment.usage)
-            foreign = self._multilingual and await self._multilingual.is_needed(
-                assignment.sample.judged, metric, project
-            )
+            caller, sample = Caller(project, assignment.usage), assignment.sample.judged
+            foreign = self._multilingual and await self._multilingual.is_needed(sample, metric, project)
             chosen = multilingual if foreign else embedder
             llm, embeddings = Llm(judge, caller), Embeddings(chosen, caller, in_doubt=self._after_outage)
-            assignment.record(metric, await _score_cell(assignment.sample.judged, metric, llm, embeddings))
+            assignment.record(metric, await _score_cell(sample, metric, llm, embeddings))
 
         async def fill_row(assignment: Assignment) -> None:
             in_turn = self._is_embedded and not EMBEDDING_METRICS.issuperset(assignment.metrics)

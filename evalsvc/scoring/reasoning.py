@@ -15,6 +15,8 @@ CLOSING = rf"<\|?/(?:{NAMES}) ?\|?>|\[/THINK(?:ING)?\]|◁/think▷|<\|(?:end_of
 ANALYSIS_CHANNEL = r"(?:<\|start\|>assistant)?<\|channel\|>analysis<\|message\|>"
 FINAL_CHANNEL = r"(?:<\|end\|>)?(?:<\|start\|>assistant)?<\|channel\|>final<\|message\|>"
 TAG = re.compile(rf"(?P<opening>{OPENING}|{ANALYSIS_CHANNEL})|{CLOSING}|{FINAL_CHANNEL}", re.IGNORECASE)
+# Every tag holds one of these, and they are many times quicker to look for.
+TAG_SIGN = re.compile(r"<|◁|\[/?[Tt][Hh]")
 # Some models put the answer in tags of its own.
 ANSWER_TAGS = re.compile(
     r"\A(?:<answer>|<\|(?:begin_of_solution|START_RESPONSE)\|>)"
@@ -32,7 +34,7 @@ EXAMPLE_CHARS = 20
 
 def without_reasoning(response: str) -> str:
     """The response itself, to the character, unless it holds reasoning. Empty if it holds nothing else."""
-    if not TAG.search(response):
+    if not (TAG_SIGN.search(response) and TAG.search(response)):
         return response
     outside_code = CODE.sub(lambda code: "`" * len(code[0]), response)
     kept: list[str] = []
