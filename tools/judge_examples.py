@@ -79,7 +79,7 @@ def remembering_models(cache: Path) -> Models:
 
 def open_examiner(cache: Path) -> Examiner:
     """It has no fit, since it only reads."""
-    return Examiner(remembering_models(cache), {}, ModelThreads("fit"), "fit")
+    return Examiner(remembering_models(cache), {}, ModelThreads("fit"), ModelThreads("text", threads=1), "fit")
 
 
 async def gather(examiner: Examiner, folder: Path) -> Examples:

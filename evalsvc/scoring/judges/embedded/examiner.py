@@ -64,10 +64,12 @@ class Examiner:
     models: Models
     fit: Fit
     threads: ModelThreads
+    # Reading text is Python. Two threads of it fight over the interpreter's lock, and take twice the CPU.
+    text_thread: ModelThreads
     project: str
 
     async def claims(self, text: str, question: str = "") -> list[str]:
-        found = await self.threads.run(self.project, find_claims, text, question)
+        found = await self.text_thread.run(self.project, find_claims, text, question)
         if not await self._is_foreign(" ".join(found)):
             return found
         return [claim for sentence in found if (claim := await self._asserted(sentence))]
@@ -80,11 +82,11 @@ class Examiner:
             if error.reason == NullReason.TOO_LONG:
                 return False
             raise
-        return not await self.threads.run(self.project, has_code, text)
+        return not await self.text_thread.run(self.project, has_code, text)
 
     async def cases(self, claims: Sequence[str], text: str) -> list[Case]:
-        source = await self.threads.run(self.project, Source, text)
-        found = await self.threads.run(self.project, find_cases, claims, source)
+        source = await self.text_thread.run(self.project, Source, text)
+        found = await self.text_thread.run(self.project, find_cases, claims, source)
         return [await self._by_meaning(each, source) if each.kind == Kind.ACROSS_LANGUAGES else each for each in found]
 
     async def read(self, case: Case) -> Features:
@@ -133,9 +135,9 @@ class Examiner:
         _check_length(question)
         partly_relevant, relevant = thresholds
         rating = 0
-        passages = await self.threads.run(self.project, split_passages, context)
+        passages = await self.text_thread.run(self.project, split_passages, context)
         # An English web page has its "Vea esta página en español", which is no reason to load another model.
-        is_english = await self.threads.run(self.project, languages_in, "\n".join(passages)) == {ENGLISH}
+        is_english = await self.text_thread.run(self.project, languages_in, "\n".join(passages)) == {ENGLISH}
         for passage in passages:
             score = await self._relevance(question, passage, is_english)
             if score >= relevant:
@@ -182,7 +184,7 @@ class Examiner:
         # Beside a translation, any other sentence only distracts the classifier.
         places = source.nearest(likeness)[: 1 if nearest >= TRANSLATION else None]
         known = case.features | {"meaning": nearest}
-        return await self.threads.run(self.project, make_case, case.kind, case.claim, source, places, known)
+        return await self.text_thread.run(self.project, make_case, case.kind, case.claim, source, places, known)
 
     async def _asserted(self, sentence: str) -> str:
         """All of the sentence, or of a refusal what follows its "but"."""
@@ -201,7 +203,7 @@ class Examiner:
         return needs_multilingual(*await self._languages(*texts))
 
     async def _languages(self, *texts: str) -> list[str | None]:
-        return await self.threads.run(self.project, lambda: list(map(language_of, texts)))
+        return await self.text_thread.run(self.project, lambda: list(map(language_of, texts)))
 
     async def _meaning(self, sentence: str) -> Vector:
         return await self.threads.run_once(self.project, self.models.meaning, sentence)

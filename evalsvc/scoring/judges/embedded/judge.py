@@ -30,15 +30,19 @@ class EmbeddedJudge:
         self.models = Models(lambda model: Network(model, model_dir))
         self.fit = load_fit()
         self._threads = ModelThreads("judge")
+        self._text_thread = ModelThreads("text", threads=1)
 
     async def ask(self, prompt: Prompt, reply_type: type[Reply], caller: Caller, count: int = 1) -> list[Reply]:
         """Nothing is sampled, so the `count` replies are equal."""
         caller.usage.judge_calls += 1
-        fields = await _answer(prompt, Examiner(self.models, self.fit, self._threads, caller.project))
+        fields = await _answer(
+            prompt, Examiner(self.models, self.fit, self._threads, self._text_thread, caller.project)
+        )
         return [_reply(reply_type, fields) for _ in range(count)]
 
     async def aclose(self) -> None:
         self._threads.close()
+        self._text_thread.close()
 
 
 def _reply(reply_type: type[Reply], fields: Fields) -> Reply:
