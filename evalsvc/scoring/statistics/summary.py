@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TypedDict
 
 import numpy as np
@@ -26,7 +27,13 @@ def summarise(scores: Sequence[float]) -> Summary:
 
 
 def margin_of_error(count: int, variance: float, confidence: float = 0.95) -> float:
-    return float(stdtrit(count - 1, (1 + confidence) / 2)) * math.sqrt(variance / count)
+    return _students_t(count, confidence) * math.sqrt(variance / count)
+
+
+# A month of hours asks for the same few, thousands of times.
+@lru_cache(maxsize=4096)
+def _students_t(count: int, confidence: float) -> float:
+    return float(stdtrit(count - 1, (1 + confidence) / 2))
 
 
 def score_interval(count: int, mean: float, variance: float) -> Interval | None:
