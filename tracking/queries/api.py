@@ -1,7 +1,8 @@
 from typing import Any
 
-from django.http import FileResponse
+from django.http import FileResponse, HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic_core import to_json
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ViewSet
@@ -44,13 +45,15 @@ class QueryViewSet(ViewSet):
         return Response(serializers.QueryDetail(query).data)
 
     @extend_schema(parameters=[serializers.BucketQuery, *FILTERS], responses=serializers.Stats)
-    def stats(self, request: Request, track_uid: str) -> Response:
+    def stats(self, request: Request, track_uid: str) -> HttpResponse:
         """Volume, errors, diagnoses, latency, tokens and scores by UTC hour or day, oldest first."""
         track = selectors.track_of(project_of(request), track_uid)
         bucket = validated(serializers.BucketQuery, request.query_params)["bucket"]
         found = buckets(track, serializers.read_filters(request.query_params), bucket)
         # Clients divide by `count`, which has never been 0.
-        return Response({"track_uid": track.uid, "buckets": [each for each in found if each["count"]]})
+        reply = {"track_uid": track.uid, "buckets": [each for each in found if each["count"]]}
+        # A month of hours is mostly floats, which the usual renderer takes a quarter of the request to write.
+        return HttpResponse(to_json(reply), content_type="application/json")
 
     @extend_schema(parameters=[serializers.ExportQuery, *FILTERS, *EXPORT_HEADERS], responses={(200, JSONL): bytes})
     def export(self, request: Request, track_uid: str) -> FileResponse:

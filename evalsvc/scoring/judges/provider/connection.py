@@ -9,6 +9,7 @@ import httpx
 import httpx2
 import openai
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from evalsvc.scoring.config import Endpoint
 from evalsvc.scoring.errors import JudgeRefusedError
@@ -67,8 +68,8 @@ class Connection:
         try:
             async with asyncio.timeout(self._timeout):
                 # The client's typed methods would take more CPU than the rest of scoring, and joining a URL a tenth.
-                body = {"model": self._model, **request}
-                return await self._client.post(self._base_url + path, body=body, cast_to=httpx2.Response)
+                body = to_json({"model": self._model, **request})
+                return await self._client.post(self._base_url + path, content=body, cast_to=httpx2.Response)
         except TimeoutError:
             raise TimedOutError(f"did not answer within {self._timeout:g} seconds") from None
         except openai.APIConnectionError:
