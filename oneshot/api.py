@@ -125,11 +125,3 @@ class DecisionViewSet(ViewSet):
         """Check a dataset and say what scoring it would cost. Nothing is stored or scored."""
         with _upload(request) as fields:
             return Response(serializers.Estimate(services.estimate_job(fields["file"], fields["metrics"])).data)
-
-    @extend_schema(parameters=[serializers.CompareQuery], responses={200: serializers.Comparison, 404: Error})
-    @action(detail=False)
-    def compare(self, request: Request) -> Response:
-        """Compare two completed jobs, question by question."""
-        options = validated(serializers.CompareQuery, request.query_params)
-        jobs = [selectors.job_of(project_of(request), options.pop(side)) for side in ("baseline", "candidate")]
-        return Response(serializers.Comparison(selectors.compare_jobs(*jobs, **options)).data)

@@ -1,15 +1,12 @@
 """Reads. Each starts from a project, or from a job that was found through one."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from django.db.models import F, QuerySet
-from rest_framework.exceptions import ValidationError
 
 from evalsvc.core.data.metadata import with_metadata
 from evalsvc.core.data.selectors import evidence_of, mentioning, one_or_404, score_of
 from evalsvc.core.models import Project
-from evalsvc.scoring.comparison import PairingError, Run, RunRow, compare
 from evalsvc.scoring.metrics import METRICS
 from oneshot.models import Job, Row
 
@@ -53,20 +50,6 @@ def scored_rows(
 def scores_by_metric(job: Job) -> dict[str, list[float]]:
     rows = list(job.rows.order_by("row_id").values_list("scores", flat=True))
     return {metric: [scores[metric] for scores in rows if metric in scores] for metric in job.metrics}
-
-
-def compare_jobs(baseline: Job, candidate: Job, **options: Any) -> dict[str, Any]:
-    try:
-        return compare(_as_run(baseline, "baseline"), _as_run(candidate, "candidate"), **options)
-    except PairingError as error:
-        raise ValidationError({"pair_by": str(error)}) from None
-
-
-def _as_run(job: Job, role: str) -> Run:
-    if not job.is_completed:
-        raise ValidationError({role: f"Only completed jobs can be compared, and this one is {job.status}."})
-    rows = [RunRow.model_validate(row, from_attributes=True) for row in scored_rows(job).iterator(100)]
-    return Run(rows=rows, judge_id=job.judge_id, usage=vars(job.usage))
 
 
 def with_evidence(job: Job, rows: Sequence[Row]) -> Sequence[Row]:

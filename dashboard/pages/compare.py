@@ -15,8 +15,9 @@ from dashboard.pages.base import PAGE_SIZE, PageRequest, page
 from dashboard.wording import label
 from evalsvc.core.api.error_replies import as_api_error
 from oneshot import selectors
+from oneshot.comparisons.selectors import compare_jobs
+from oneshot.comparisons.serializers import CompareOptions
 from oneshot.models import Job, JobStatus
-from oneshot.serializers import CompareOptions
 
 SIDES = ("baseline", "candidate")
 JOBS_OFFERED = 200
@@ -47,7 +48,7 @@ def compare(request: PageRequest) -> HttpResponse:
     context = {"jobs": offered, "sides": {side: chosen.get(side) for side in SIDES}, "options": options}
     if len(chosen) == len(SIDES) and options.is_valid():
         try:
-            context |= _shown(request, chosen, selectors.compare_jobs(**chosen, **options.cleaned_data))
+            context |= _shown(request, chosen, compare_jobs(**chosen, **options.cleaned_data))
         except ValidationError as error:
             options.add_error(None, str(as_api_error(error)).removeprefix("pair_by: "))
     return render(request, "dashboard/compare.html", context, status=422 if options.errors else 200)

@@ -83,18 +83,6 @@ class NewKey(Form):
         self.fields["scope"].choices = offered  # type: ignore[attr-defined]
 
 
-class Upload(ChoosesJudge):
-    file = forms.FileField(
-        label="Dataset",
-        allow_empty_file=True,
-        widget=forms.FileInput({"accept": ".jsonl"}),
-        help_text="A .jsonl file of up to 4,000 rows and 50 MiB.",
-    )
-    name = forms.CharField(max_length=200, required=False, help_text="The file's name if left empty.")
-    metrics = metric_boxes("With none ticked, all that the file allows are scored.")
-    afresh = forms.BooleanField(label="Judge afresh, reusing no earlier score", required=False)
-
-
 class RowFilters(Form):
     worst = forms.ChoiceField(label="Worst first by", required=False)
     diagnosis = forms.ChoiceField(choices=DIAGNOSIS_CHOICES, required=False)

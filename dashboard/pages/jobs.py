@@ -1,4 +1,4 @@
-"""Jobs and their rows."""
+"""A job and its rows."""
 
 from typing import Any
 
@@ -7,9 +7,7 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
-from django.utils.datastructures import MultiValueDict
 from django_htmx.http import HttpResponseClientRefresh
-from rest_framework.exceptions import APIException
 
 from dashboard import charts
 from dashboard.explanation import explain
@@ -19,40 +17,14 @@ from dashboard.spreadsheet import job_as_csv
 from evalsvc.core.api.error_replies import as_api_error
 from evalsvc.core.api.filters import meta_filters
 from evalsvc.core.api.judges import JudgeName
-from evalsvc.core.api.requests import validated
 from evalsvc.core.data import paging
 from evalsvc.core.files import disk, storage
 from evalsvc.core.judges import judges_on_offer
 from evalsvc.core.models import Role
 from evalsvc.core.work.presence import live_workers, recent_workers, why_no_worker
-from evalsvc.scoring.config import DEFAULT
-from oneshot import deletion, selectors, serializers, services
+from oneshot import deletion, selectors, services
 from oneshot.models import UNFINISHED, Job
 from oneshot.problems import DatasetError
-
-
-@page("GET", "POST")
-def jobs(request: PageRequest) -> HttpResponse:
-    form = forms.Upload(request.POST, request.FILES) if request.method == "POST" else forms.Upload()
-    refusal = None
-    if form.is_valid():
-        try:
-            return redirect("job", _upload(request, **form.cleaned_data).uid)
-        except DatasetError as error:
-            refusal = error
-        except (APIException, OSError) as error:
-            form.add_error("file", str(as_api_error(error)).removeprefix("file: "))
-    listed = paging.newest_first(selectors.jobs_of(request.project), "created_at", PAGE_SIZE, request.GET.get("cursor"))
-    return render(request, "dashboard/jobs.html", {"form": form, "refusal": refusal, "page": listed})
-
-
-def _upload(
-    request: PageRequest, file: object, name: str, metrics: list[str], afresh: bool, judge: str = DEFAULT
-) -> Job:
-    fields: MultiValueDict[str, object] = MultiValueDict(
-        {"file": [file], "name": [name], "metrics": [",".join(metrics)], "reuse": [not afresh], "judge": [judge]}
-    )
-    return services.create_job(request.project, **validated(serializers.Upload, fields))
 
 
 @page("GET")

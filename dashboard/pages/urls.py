@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from dashboard.pages import accounts, alerts, compare, home, jobs, joining, projects, tracks
+from dashboard.pages import accounts, alerts, compare, home, job_list, jobs, joining, projects, tracks
 
 job = [
     path("cancel", jobs.cancel, name="job-cancel"),
@@ -44,7 +44,7 @@ urlpatterns = [
     path("projects/<str:project_uid>/", include(project)),
     path("join/<str:token>", joining.join, name="join"),
     path("compare", compare.compare, name="compare"),
-    path("jobs", jobs.jobs, name="jobs"),
+    path("jobs", job_list.jobs, name="jobs"),
     path("jobs/<str:eval_uid>", jobs.job, name="job"),
     path("jobs/<str:eval_uid>/", include(job)),
     path("tracks", tracks.tracks, name="tracks"),
