@@ -6,6 +6,7 @@ from evalsvc_sdk import _settings
 from evalsvc_sdk._http import Http
 from evalsvc_sdk.alerts import Alerts
 from evalsvc_sdk.jobs import Jobs
+from evalsvc_sdk.metrics import Metrics
 from evalsvc_sdk.shared_replies import NamedJudge, Project
 from evalsvc_sdk.tracks import Tracks
 
@@ -26,6 +27,7 @@ class Client:
         self.jobs = Jobs(self._http)
         self.tracks = Tracks(self._http)
         self.alerts = Alerts(self._http)
+        self.metrics = Metrics(self._http)
 
     def project(self) -> Project:
         """The project that the key opens, and the role of its owner there."""

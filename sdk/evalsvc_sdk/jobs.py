@@ -8,18 +8,32 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any, Literal, TypedDict, Unpack, cast
 from urllib.parse import quote
 
 from evalsvc_sdk._http import Http, given
 from evalsvc_sdk.errors import ApiError, JobFailedError, NetworkError, ResultNotReadyError, WaitTimeoutError
-from evalsvc_sdk.replies import Comparison, CreatedJob, Estimate, Job, Result, Row
+from evalsvc_sdk.metrics import Definition
+from evalsvc_sdk.replies import Comparison, CreatedJob, Estimate, Groups, Job, JobStatus, Param, Ranking, Result, Row
 
 JOBS = "/oneshot/jobs"
 FIRST_PAUSE_SECONDS = 0.1
 LONGEST_PAUSE_SECONDS = 1.0
+# The server reads a file with one of these endings only when it is told to go by the ending.
+OTHER_ENDINGS = (".csv", ".json", ".parquet", ".xlsx")
 
 Dataset = str | os.PathLike[str] | IO[bytes]
+
+
+class UploadOptions(TypedDict, total=False):
+    # A path's ending decides if this is left out. An open file is then taken for JSONL.
+    format: Literal["auto", "jsonl", "json", "csv", "xlsx", "parquet"] | None
+    # From our name of a column to the file's, as in {"user_input": "Question"}.
+    columns: Mapping[str, str] | None
+    # The settings that made these answers. The job returns them.
+    params: Mapping[str, Param] | None
+    # Metrics of your own, by name, for this job alone.
+    define: Mapping[str, Definition] | None
 
 
 class Jobs:
@@ -36,18 +50,26 @@ class Jobs:
         metrics: Iterable[str] | None = None,
         reuse: bool = True,
         judge: str | None = None,
+        **options: Unpack[UploadOptions],
     ) -> CreatedJob:
-        """Upload a JSONL dataset, given as a path or an open binary file, and queue it for scoring.
+        """Upload a dataset, given as a path or an open binary file, and queue it for scoring.
 
         `metrics` defaults to all that the columns allow. `reuse=False` judges again what was scored before.
         `judge` is a name from `client.judges()`. A refused dataset raises `ApiError`, whose `errors` name the lines.
         """
         fields = given({"reuse": str(reuse).lower(), "name": name, "judge": judge})
-        return cast(CreatedJob, self._upload(JOBS, dataset, metrics, fields))
+        return cast(CreatedJob, self._upload(JOBS, dataset, metrics, fields, options))
 
-    def estimate(self, dataset: Dataset, *, metrics: Iterable[str] | None = None, judge: str | None = None) -> Estimate:
+    def estimate(
+        self,
+        dataset: Dataset,
+        *,
+        metrics: Iterable[str] | None = None,
+        judge: str | None = None,
+        **options: Unpack[UploadOptions],
+    ) -> Estimate:
         """Check a dataset as `create` would, and say what it would cost. Nothing is stored or scored."""
-        return cast(Estimate, self._upload("/oneshot/estimate", dataset, metrics, given({"judge": judge})))
+        return cast(Estimate, self._upload("/oneshot/estimate", dataset, metrics, given({"judge": judge}), options))
 
     def compare(
         self,
@@ -57,22 +79,40 @@ class Jobs:
         tolerance: float | None = None,
         metrics: Iterable[str] | None = None,
         pair_by: str | None = None,
+        by: str | None = None,
     ) -> Comparison:
         """Compare two completed jobs, given by their ids. Only an `outcome` of `holds` shows that all is well.
 
         `tolerance` is the fall that matters, and `pair_by` a column to pair rows by in place of their question.
+        `by` is a column whose groups are each tested too.
         """
-        query = {"baseline": str(baseline), "candidate": str(candidate), "tolerance": tolerance, "pair_by": pair_by}
-        if metrics is not None:
-            query["metrics"] = _with_commas(metrics)
-        return cast(Comparison, self._http.request("GET", "/oneshot/compare", params=given(query)))
+        jobs = {"baseline": str(baseline), "candidate": str(candidate)}
+        query = given({"tolerance": tolerance, "metrics": _with_commas(metrics), "pair_by": pair_by, "by": by})
+        return cast(Comparison, self._http.request("GET", "/oneshot/compare", params=jobs | query))
+
+    def rank(
+        self, eval_uids: Iterable[str], *, metrics: Iterable[str] | None = None, pair_by: str | None = None
+    ) -> Ranking:
+        """Set completed jobs side by side, and say which of them cannot be told from the best."""
+        query = {"jobs": ",".join(map(str, eval_uids)), "metrics": _with_commas(metrics), "pair_by": pair_by}
+        return cast(Ranking, self._http.request("GET", "/oneshot/ranking", params=given(query)))
+
+    def groups(self, eval_uid: str, by: str) -> Groups:
+        """A job's scores for each value of the column `by`."""
+        return cast(Groups, self._http.request("GET", f"{_path(eval_uid)}/groups", params={"by": by}))
 
     def get(self, eval_uid: str) -> Job:
         return cast(Job, self._http.request("GET", _path(eval_uid)))
 
-    def list(self, *, page_size: int = 100) -> Iterator[Job]:
-        """All the project's jobs, newest first. Pages are fetched as they are needed."""
-        return self._http.pages(JOBS, "jobs", limit=page_size)
+    def list(
+        self, *, params: Mapping[str, Param] | None = None, status: JobStatus | None = None, page_size: int = 100
+    ) -> Iterator[Job]:
+        """The project's jobs that have these `params` and this `status`, newest first. Pages are fetched as needed."""
+        filters = {f"param.{key}": value for key, value in (params or {}).items()}
+        return self._http.pages(JOBS, "jobs", limit=page_size, status=status, **filters)
+
+    def rename(self, eval_uid: str, name: str) -> Job:
+        return cast(Job, self._http.request("PATCH", _path(eval_uid), json={"name": name}))
 
     def rows(
         self,
@@ -149,13 +189,12 @@ class Jobs:
             time.sleep(min(pause, seconds_left))
             pause = min(pause * 1.5, LONGEST_PAUSE_SECONDS)
 
-    def _upload(self, path: str, dataset: Dataset, metrics: Iterable[str] | None, fields: dict[str, str]) -> Any:
-        if metrics is not None:
-            fields["metrics"] = _with_commas(metrics)
+    def _upload(
+        self, path: str, dataset: Dataset, metrics: Iterable[str] | None, fields: dict[str, str], options: UploadOptions
+    ) -> Any:
         with _opened(dataset) as (filename, file):
-            return self._http.request(
-                "POST", path, data=fields, files={"file": (filename, file, "application/x-ndjson")}
-            )
+            data = fields | given({"metrics": _with_commas(metrics)}) | _form_fields(options, filename)
+            return self._http.request("POST", path, data=data, files={"file": (filename, file, "application/x-ndjson")})
 
 
 @contextmanager
@@ -169,8 +208,17 @@ def _opened(dataset: Dataset) -> Iterator[tuple[str, IO[bytes]]]:
         yield "dataset.jsonl", dataset
 
 
-def _with_commas(names: Iterable[str]) -> str:
-    return names if isinstance(names, str) else ",".join(names)
+def _form_fields(options: UploadOptions, filename: str) -> dict[str, str]:
+    if unknown := options.keys() - UploadOptions.__optional_keys__:
+        raise TypeError(f"There is no option named {', '.join(sorted(unknown))}.")
+    objects = given({**options, "format": None})
+    by_ending = "auto" if filename.lower().endswith(OTHER_ENDINGS) else None
+    fields = {name: json.dumps(dict(value)) for name, value in objects.items()}
+    return fields | given({"format": options.get("format") or by_ending})
+
+
+def _with_commas(names: Iterable[str] | None) -> str | None:
+    return names if names is None or isinstance(names, str) else ",".join(names)
 
 
 def _path(eval_uid: str) -> str:

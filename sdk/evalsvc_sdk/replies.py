@@ -5,6 +5,8 @@ from typing import Any, Literal, TypedDict
 from evalsvc_sdk.alert_replies import Alert as Alert
 from evalsvc_sdk.alert_replies import CreatedAlert as CreatedAlert
 from evalsvc_sdk.alert_replies import Delivery as Delivery
+from evalsvc_sdk.group_replies import Group as Group
+from evalsvc_sdk.group_replies import Groups as Groups
 from evalsvc_sdk.shared_replies import Judge as Judge
 from evalsvc_sdk.shared_replies import NamedJudge as NamedJudge
 from evalsvc_sdk.shared_replies import Project as Project
@@ -20,6 +22,7 @@ from evalsvc_sdk.track_replies import Track as Track
 from evalsvc_sdk.track_replies import TrackDetail as TrackDetail
 
 JobStatus = Literal["pending", "processing", "completed", "failed"]
+Param = str | int | float | bool
 
 
 class CreatedJob(TypedDict):
@@ -194,6 +197,10 @@ class Comparison(TypedDict):
     losses: list[ChangedRow]
     gains: list[ChangedRow]
     most_changed: list[ChangedRow]
+
+
+class Ranking(TypedDict):
+    runs: list[dict[str, Any]]
 
 
 class Problem(TypedDict, total=False):
