@@ -22,6 +22,7 @@ def compare(
     tolerance: float | None = None,
     metrics: Collection[str] | None = None,
     pair_by: str | None = None,
+    by: str | None = None,
 ) -> dict[str, Any]:
     evidence = Evidence(baseline, candidate, pair_rows(baseline, candidate, pair_by or QUESTION), metrics)
     regressions = list(findings.regressions(evidence, tolerance))
