@@ -1,7 +1,7 @@
 """The geometry of the charts, which the templates draw as SVG. Positions are percentages of the plot."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate
@@ -10,8 +10,9 @@ from typing import Any
 from dashboard.templatetags.pages import duration, number
 from dashboard.wording import DIAGNOSES, label
 from evalsvc.scoring.diagnosis import Diagnosis
-from evalsvc.scoring.metrics import METRICS, in_order
-from tracking.models import JudgeChange, QueryStatus
+from evalsvc.scoring.metrics import in_order
+from evalsvc.scoring.metrics.metric import Metric
+from tracking.models import QueryStatus, Track
 from tracking.selectors import ANY_QUERY
 
 STEPS = {"hour": timedelta(hours=1), "day": timedelta(days=1)}
@@ -101,9 +102,7 @@ def interval_mark(delta: float, interval: Sequence[float], reach: float) -> dict
     return {"low": low, "high": high, "middle": middle}
 
 
-def trends(
-    buckets: list[Bucket], unit: str, since: datetime, until: datetime, judge_changes: Iterable[JudgeChange] = ()
-) -> dict[str, Any]:
+def trends(buckets: list[Bucket], unit: str, since: datetime, until: datetime, track: Track) -> dict[str, Any]:
     """`since` and `until` bound what was counted, and may cut the first and last bucket short."""
     step, last = STEPS[unit], buckets[-1]["start"]
     first: datetime = min(buckets[0]["start"], last - (MIN_SLOTS - 1) * step)
@@ -117,14 +116,15 @@ def trends(
     slots = [slot(bucket) for bucket in buckets]
     scored = [slot for slot in slots if slot.bucket["count"]]
     metrics = in_order(name for bucket in buckets for name in bucket["metrics"])
-    quality = [_diagnoses(scored), *(_quality(scored, name) for name in metrics)] if scored else []
-    changes = [
-        change for change in judge_changes if max(since, buckets[0]["start"]) <= change.at < min(until, last + step)
-    ]
+    quality = [_diagnoses(scored), *(_quality(scored, track.catalogue[name]) for name in metrics)] if scored else []
+    start, end = max(since, buckets[0]["start"]), min(until, last + step)
+    changes = list(track.judge_changes.filter(at__gte=start, at__lt=end).order_by("at"))
+    own = (track.own_metrics[name] for name in metrics if name in track.own_metrics)
     marks = [round((change.at - first) / step * width, 2) for change in changes]
     return {
         "bucket": unit,
         "judge_changes": changes,
+        "redefined": [metric for metric in own if metric.redefined_at and start <= metric.redefined_at < end],
         "charts": [
             *(replace(chart, marks=marks) for chart in quality),
             _volume(slots),
@@ -156,7 +156,8 @@ def _diagnoses(slots: list[Slot]) -> Chart:
     return Chart("Diagnoses", legend, "100%", readings, boxes, keys={name: n for name, n in totals.items() if n})
 
 
-def _quality(slots: list[Slot], metric: str) -> Chart:
+def _quality(slots: list[Slot], about: Metric) -> Chart:
+    metric = about.name
     scored = [(slot, slot.bucket["metrics"][metric]) for slot in slots if metric in slot.bucket["metrics"]]
     count = sum(each["count"] for _, each in scored)
     mean = sum(each["mean"] * each["count"] for _, each in scored) / count
@@ -164,7 +165,7 @@ def _quality(slots: list[Slot], metric: str) -> Chart:
     missing = sum(gap for _, gap in gaps)
     return Chart(
         label(metric),
-        f"mean {mean:.2f} of {number(count)}" + ("" if METRICS[metric].higher_is_better else ", lower is better"),
+        f"mean {mean:.2f} of {number(count)}" + ("" if about.higher_is_better else ", lower is better"),
         "1",
         [(slot, _mean_in_words(slot.bucket, metric)) for slot in slots],
         [slot.box(0, gap / slot.bucket["count"], "left-out") for slot, gap in gaps if gap]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from evalsvc.core.models import KeyScope, Role
 from evalsvc.scoring.diagnosis import Diagnosis
-from evalsvc.scoring.samples import NullReason
+from evalsvc.scoring.samples import META, NullReason
 from tracking.models import TraceState
 from tracking.selectors import ANY_QUERY
 
@@ -34,6 +34,7 @@ DIAGNOSES: dict[str, Meaning] = {
 NULL_REASONS: dict[str, str] = {
     NullReason.MISSING_INPUT: "an input is missing",
     NullReason.EMPTY_INPUT: "an input is empty",
+    NullReason.INVALID_VALUE: "the value is no score",
     NullReason.NO_CLAIMS: "no claim to check",
     NullReason.TOO_LONG: "too long for the judge",
     NullReason.UNREADABLE_LANGUAGE: "the judge cannot read the language",
@@ -61,6 +62,7 @@ INPUTS = {
     "reference": ("a reference", "Set evalsvc.reference on a span, or give record_query a reference."),
     "retrieved_context_ids": ("the retrieved ids", "Set evalsvc.metadata.retrieved_context_ids to a list."),
     "reference_context_ids": ("the right ids", "Set evalsvc.metadata.reference_context_ids to a list."),
+    "answerable": ("whether it is answerable", "Set evalsvc.metadata.answerable to true or false."),
 }
 ABBREVIATIONS = {"mrr": "MRR", "ndcg": "nDCG"}
 
@@ -77,12 +79,17 @@ def missing_inputs(missing: dict[str, list[str]]) -> list[dict[str, str]]:
     return [
         {
             "column": column,
-            "name": INPUTS[column][0],
-            "advice": INPUTS[column][1],
+            "name": _input(column)[0],
+            "advice": _input(column)[1],
             "metrics": ", ".join(label(metric).lower() for metric in metrics),
         }
         for column, metrics in missing.items()
     ]
+
+
+def _input(column: str) -> tuple[str, str]:
+    key = column.removeprefix(META)
+    return INPUTS.get(column) or (f"the metadata {key}", f"Set evalsvc.metadata.{key} to a score.")
 
 
 SCOPES = {KeyScope.FULL: "Do everything", KeyScope.READ: "Only read", KeyScope.INGEST: "Only send traces"}

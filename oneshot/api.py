@@ -6,20 +6,20 @@ from typing import Any
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
-from rest_framework.parsers import MultiPartParser
+from rest_framework.parsers import BaseParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ViewSet
 
 from evalsvc.core.api.auth import MayRead, project_of
 from evalsvc.core.api.errors import InvalidInput, TooLarge
-from evalsvc.core.api.filters import META_FILTERS, meta_filters
-from evalsvc.core.api.requests import body_size, validated
-from evalsvc.core.api.serializers import Error, Message, PageQuery
+from evalsvc.core.api.filters import META_FILTERS, PARAM, PARAM_FILTERS, meta_filters
+from evalsvc.core.api.requests import SmallJsonParser, body_size, validated
+from evalsvc.core.api.serializers import Error, Message
 from evalsvc.core.data import paging
 from evalsvc.core.files import disk, storage
 from evalsvc.core.files.limits import MAX_BYTES
-from oneshot import deletion, selectors, serializers, services
+from oneshot import deletion, reading, selectors, serializers, services
 from oneshot.models import UNFINISHED
 from oneshot.problems import DatasetError
 
@@ -42,7 +42,9 @@ def _upload(request: Request) -> Iterator[dict[str, Any]]:
 class JobViewSet(ViewSet):
     lookup_field = "eval_uid"
     lookup_value_converter = "str"
-    parser_classes = [MultiPartParser]
+
+    def get_parsers(self) -> list[BaseParser]:
+        return [SmallJsonParser() if self.request.method == "PATCH" else MultiPartParser()]
 
     @extend_schema(request=serializers.Upload, responses={200: serializers.JobCreated, 429: Error})
     def create(self, request: Request) -> Response:
@@ -52,12 +54,12 @@ class JobViewSet(ViewSet):
         message = "One-shot evaluation enqueued"
         return Response({"eval_uid": job.uid, "status": job.status, "message": message, "warnings": job.warnings})
 
-    @extend_schema(parameters=[PageQuery], responses=serializers.JobPage)
+    @extend_schema(parameters=[serializers.JobQuery, PARAM_FILTERS], responses=serializers.JobPage)
     def list(self, request: Request) -> Response:
         """List the project's jobs, newest first."""
-        query = validated(PageQuery, request.query_params)
-        page = paging.newest_first(selectors.jobs_of(project_of(request)), "created_at", **query)
-        return Response(serializers.JobPage(page).data)
+        query = validated(serializers.JobQuery, request.query_params)
+        jobs = selectors.jobs_of(project_of(request), meta_filters(request.query_params, PARAM), query.pop("status"))
+        return Response(serializers.JobPage(paging.newest_first(jobs, "created_at", **query)).data)
 
     @extend_schema(responses=serializers.JobState)
     def retrieve(self, request: Request, eval_uid: str) -> Response:
@@ -66,6 +68,13 @@ class JobViewSet(ViewSet):
         if job.status in UNFINISHED:
             job.waiting_reason = disk.problem() or job.waiting_reason
         return Response(serializers.JobState(job).data)
+
+    @extend_schema(request=serializers.JobChange, responses=serializers.JobState)
+    def partial_update(self, request: Request, eval_uid: str) -> Response:
+        """Rename a job."""
+        job = selectors.job_of(project_of(request), eval_uid)
+        services.rename_job(job, **validated(serializers.JobChange, request.data))
+        return self.retrieve(request, eval_uid)
 
     @extend_schema(responses=Message)
     def destroy(self, request: Request, eval_uid: str) -> Response:
@@ -124,4 +133,12 @@ class DecisionViewSet(ViewSet):
     def estimate(self, request: Request) -> Response:
         """Check a dataset and say what scoring it would cost. Nothing is stored or scored."""
         with _upload(request) as fields:
-            return Response(serializers.Estimate(services.estimate_job(fields["file"], fields["metrics"])).data)
+            return Response(serializers.Estimate(services.estimate_job(project_of(request), **fields)).data)
+
+    @extend_schema(request=serializers.Upload, responses=reading.FileRows)
+    @action(detail=False, methods=["post"])
+    def read(self, request: Request) -> Response:
+        """Read a file as an upload would, and return its rows. It needs no `response`. Nothing is stored."""
+        with _upload(request) as fields:
+            rows = reading.read_rows(fields["file"], fields["format"], fields["columns"])
+            return Response(reading.FileRows(rows).data)

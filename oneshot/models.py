@@ -1,4 +1,5 @@
 import uuid
+from functools import cached_property
 
 from django.db import models
 from django.utils import timezone
@@ -6,7 +7,8 @@ from django.utils import timezone
 from evalsvc.core.models import Leased, Metered, Project, ScoredSample
 from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.evidence import least_confidence
-from evalsvc.scoring.metrics import lead_metric
+from evalsvc.scoring.metrics import catalogue, lead_metric
+from evalsvc.scoring.metrics.metric import Catalogue
 from evalsvc.scoring.samples import Cell
 from oneshot.cautions import cautions
 
@@ -31,8 +33,12 @@ class Job(Leased, Metered):
     name = models.CharField(max_length=200)
     status = models.CharField(max_length=16, choices=JobStatus, default=JobStatus.PENDING, db_index=True)
     reuse = models.BooleanField(default=True)
+    params = models.JSONField(default=dict, help_text="The settings of the app that gave the answers.")
 
+    format = models.CharField(max_length=8, default="jsonl")
+    column_map = models.JSONField(default=dict, help_text="The file's name for each column of ours that it renames.")
     columns = models.JSONField()
+    definitions = models.JSONField(default=dict, help_text="Of the user's own metrics, as they were at the upload.")
     metrics = models.JSONField()
     metrics_skipped = models.JSONField()
     warnings = models.JSONField()
@@ -42,6 +48,7 @@ class Job(Leased, Metered):
     judge = models.JSONField(null=True)
     judge_id = models.CharField(max_length=40, blank=True)
     worker_group = models.CharField(max_length=40, blank=True, help_text="Once set, no other workers take the job.")
+    needs_models = models.BooleanField(default=True, db_default=True, help_text="If not, it has a queue of its own.")
     rows_total = models.PositiveIntegerField()
     rows_done = models.PositiveIntegerField(default=0)
     summary = models.JSONField(null=True)
@@ -79,6 +86,10 @@ class Job(Leased, Metered):
         about_scores = cautions(self.summary, self.analysis, self.rows_total) if self.summary and self.analysis else ()
         return [*self.warnings, *about_scores]
 
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return catalogue(self.definitions)
+
     @property
     def lead_metric(self) -> str:
         """The one to show where there is room for only one."""
@@ -86,7 +97,7 @@ class Job(Leased, Metered):
 
     @property
     def dataset_path(self) -> str:
-        return f"{self._folder}/dataset.jsonl"
+        return f"{self._folder}/dataset.{self.format}"
 
     @property
     def result_path(self) -> str:

@@ -8,7 +8,6 @@ from typing import Any
 from pydantic_core import to_json
 
 from evalsvc.core.files import storage
-from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.samples import is_blank
 from evalsvc.scoring.statistics.summary import Summary, histogram_of, interval_of, summarise
 from oneshot import selectors
@@ -43,7 +42,7 @@ def analyse_job(job: Job) -> dict[str, Any]:
 
 def _kept_from(metric: str, job: Job) -> int:
     """The `missing_input` nulls of a metric that lack nothing but what the retriever failed to find."""
-    inputs = METRICS[metric].inputs
+    inputs = job.catalogue[metric].inputs
     if "retrieved_contexts" not in inputs:
         return 0
     rows = job.rows.filter(nothing_retrieved=True, retrieved_contexts=[])
@@ -60,7 +59,8 @@ def write_result(job: Job, keep_alive: Callable[[], None]) -> None:
 
 
 def _result_parts(job: Job) -> Iterator[str]:
-    about = {"eval_uid": job.uid, "judge": job.judge, "judge_id": job.judge_id, "usage": job.usage}
+    about = {"eval_uid": job.uid, "name": job.name, "params": job.params, "definitions": job.definitions}
+    about |= {"judge": job.judge, "judge_id": job.judge_id, "usage": job.usage}
     findings = {"warnings": job.all_warnings, "summary": job.summary, "analysis": job.analysis}
     yield "{"
     for name, value in (about | findings).items():

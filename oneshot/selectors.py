@@ -3,16 +3,19 @@
 from collections.abc import Mapping, Sequence
 
 from django.db.models import F, QuerySet
+from django.db.models.lookups import Exact
 
-from evalsvc.core.data.metadata import with_metadata
+from evalsvc.core.data.metadata import MetadataText, with_metadata
 from evalsvc.core.data.selectors import evidence_of, mentioning, one_or_404, score_of
+from evalsvc.core.metrics.selectors import check_known
 from evalsvc.core.models import Project
-from evalsvc.scoring.metrics import METRICS
 from oneshot.models import Job, Row
 
 
-def jobs_of(project: Project) -> QuerySet[Job]:
-    return project.jobs.filter(deleted_at=None)
+def jobs_of(project: Project, params: Mapping[str, str] | None = None, status: str | None = None) -> QuerySet[Job]:
+    with_params = [Exact(MetadataText(key, "params"), value) for key, value in (params or {}).items()]
+    jobs = project.jobs.filter(*with_params, deleted_at=None)
+    return jobs.filter(status=status) if status else jobs
 
 
 def job_of(project: Project, uid: str) -> Job:
@@ -41,8 +44,9 @@ def scored_rows(
         rows = rows.filter(diagnosis=diagnosis)
     if worst is None:
         return rows.order_by("row_id")
+    check_known("worst", [worst], job.catalogue)
     score = score_of(worst)
-    worst_first = score.asc if METRICS[worst].higher_is_better else score.desc
+    worst_first = score.asc if job.catalogue[worst].higher_is_better else score.desc
     ties = [F("least_confidence").asc(nulls_last=True)] if worst == "faithfulness" else []
     return rows.order_by(worst_first(nulls_last=True), *ties, "row_id")
 

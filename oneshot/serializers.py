@@ -1,5 +1,6 @@
 """The requests and replies of the one-shot API."""
 
+import math
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
@@ -8,12 +9,21 @@ from rest_framework import serializers
 from evalsvc.core.api import serializers as shared
 from evalsvc.core.api.errors import TooLarge
 from evalsvc.core.api.judges import JudgeName
-from evalsvc.core.api.requests import Id, Text
+from evalsvc.core.api.requests import Id, JsonObject, Text
 from evalsvc.core.api.serializers import MetricName, PlainSerializer
 from evalsvc.core.files.limits import MAX_BYTES
+from evalsvc.core.metrics.serializers import checked_definitions
 from evalsvc.scoring.config import DEFAULT
+from evalsvc.scoring.samples import ANSWERABLE, COLUMNS, ID_COLUMNS
+from oneshot.formats import FORMATS, format_of
 from oneshot.models import Job, JobStatus
 
+AUTO = "auto"
+UPLOAD_FORMATS = [*FORMATS, AUTO]
+MAPPED_COLUMNS = (*COLUMNS, *ID_COLUMNS, ANSWERABLE)
+MAX_PARAMS = 50
+MAX_PARAM_NAME = 100
+MAX_PARAM_TEXT = 1000
 FILE_TOO_LARGE = f"The file may be at most 50 MiB ({MAX_BYTES:,} bytes); split it into several jobs."
 
 
@@ -23,7 +33,13 @@ def metric_names(text: str | None) -> list[str] | None:
 
 
 class Upload(PlainSerializer):
-    file = serializers.FileField(allow_empty_file=True, help_text="A `.jsonl` file of at most 50 MiB and 4,000 rows.")
+    file = serializers.FileField(allow_empty_file=True, help_text="At most 50 MiB and 4,000 rows.")
+    format = serializers.ChoiceField(
+        UPLOAD_FORMATS, default=None, help_text="`auto` goes by the extension. Left out, the name must end in `.jsonl`."
+    )
+    columns = JsonObject(default=dict, help_text="A JSON object from our name for a column to the file's.")
+    params = JsonObject(default=dict, help_text="A JSON object of strings, numbers and booleans: the app's settings.")
+    define = JsonObject(default=dict, help_text="A JSON object from name to definition: metrics for this job alone.")
     name = Text(max_length=200, allow_blank=True, default="", help_text="The file's name if left out.")
     metrics = Text(default=None, help_text="Metric names with commas between. All that the file allows if left out.")
     reuse = serializers.BooleanField(default=True, help_text="Copy cells that were scored before, at no cost.")
@@ -33,17 +49,63 @@ class Upload(PlainSerializer):
         for name, values in self.initial_data.lists():
             if name in self.fields and len(values) > 1:
                 raise serializers.ValidationError({name: "Send this field only once."})
-        return attrs
+        return attrs | {"format": _format(attrs["file"].name or "", attrs["format"])}
 
     def validate_file(self, file: "UploadedFile[bytes]") -> "UploadedFile[bytes]":
         if (file.size or 0) > MAX_BYTES:
             raise TooLarge(FILE_TOO_LARGE)
-        if not (file.name or "").lower().endswith(".jsonl"):
-            raise serializers.ValidationError("The name must end in .jsonl, and each line must be one JSON object.")
         return file
 
     def validate_metrics(self, text: str | None) -> list[str] | None:
         return metric_names(text)
+
+    def validate_columns(self, columns: dict[str, Any]) -> dict[str, Any]:
+        for ours, theirs in columns.items():
+            if ours not in MAPPED_COLUMNS:
+                choices = ", ".join(MAPPED_COLUMNS)
+                raise serializers.ValidationError(f"Put our name first: {ours!r:.60} is not one of {choices}.")
+            if not isinstance(theirs, str) or not theirs.strip() or len(theirs) > MAX_PARAM_TEXT:
+                raise serializers.ValidationError(f"Give the name of the file's column for {ours}, as a string.")
+        return columns
+
+    def validate_params(self, params: dict[str, Any]) -> dict[str, Any]:
+        if len(params) > MAX_PARAMS:
+            raise serializers.ValidationError(f"A job may have {MAX_PARAMS} params.")
+        for name, value in params.items():
+            if not 0 < len(name) <= MAX_PARAM_NAME:
+                raise serializers.ValidationError(f"A param's name has from 1 to {MAX_PARAM_NAME} characters.")
+            if not _is_param(value):
+                kinds = f"a number, a boolean, or a string of up to {MAX_PARAM_TEXT:,} characters"
+                raise serializers.ValidationError(f"{name!r:.60} must be {kinds}.")
+        return params
+
+    def validate_define(self, definitions: dict[str, Any]) -> dict[str, Any]:
+        return checked_definitions(definitions)
+
+
+def _format(file_name: str, given: str | None) -> str:
+    if given is None and not file_name.lower().endswith(".jsonl"):
+        message = "The name must end in .jsonl, and each line must be one JSON object. For other files, send `format`."
+        raise serializers.ValidationError({"file": message})
+    if given != AUTO:
+        return given or "jsonl"
+    if found := format_of(file_name):
+        return found
+    raise serializers.ValidationError({"file": f"The name must end in one of .{', .'.join(FORMATS)}."})
+
+
+def _is_param(value: object) -> bool:
+    if isinstance(value, float):
+        return math.isfinite(value)
+    return isinstance(value, str | int) and len(str(value)) <= MAX_PARAM_TEXT
+
+
+class JobChange(PlainSerializer):
+    name = Text(max_length=200)
+
+
+class JobQuery(shared.PageQuery):
+    status = serializers.ChoiceField(JobStatus.values, default=None)
 
 
 class JobCreated(PlainSerializer):
@@ -68,6 +130,9 @@ class MetricAnalysis(PlainSerializer):
     nothing_retrieved = serializers.IntegerField(
         required=False, help_text="The `missing_input` nulls whose retriever found nothing. Jobs of 0.1.0 lack it."
     )
+    right_refusals = serializers.IntegerField(
+        required=False, help_text="The `no_claims` nulls of questions that the app was right to refuse."
+    )
 
 
 class Analysis(PlainSerializer):
@@ -88,6 +153,8 @@ class JobState(PlainSerializer):
 
     eval_uid = serializers.UUIDField(source="uid")
     name = serializers.CharField()
+    params = serializers.DictField()
+    definitions = serializers.DictField(child=serializers.DictField(), help_text="Of its own metrics, by name.")
     status = serializers.ChoiceField(JobStatus.values)
     rows_evaluated = serializers.IntegerField(source="rows_total", allow_null=True)
     columns_detected = serializers.ListField(source="columns", child=serializers.CharField(), allow_null=True)

@@ -1,8 +1,8 @@
-"""Creating, ending and retrying jobs."""
+"""Creating, renaming, ending and retrying jobs."""
 
 import logging
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,21 +13,19 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from evalsvc.core.api.errors import TooMany, Unavailable
-from evalsvc.core.data.db import lock, release_connection, writing
+from evalsvc.core.data.db import lock, writing
 from evalsvc.core.files import disk
-from evalsvc.core.files.uploads import giving_way
 from evalsvc.core.models import Project
 from evalsvc.core.work.leases import FINISHED
 from evalsvc.core.work.presence import this_worker
 from evalsvc.core.work.wakeups import wake
 from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.estimate import estimate_usage
-from evalsvc.scoring.metrics import METRICS
-from evalsvc.scoring.planner import Plan, plan
+from evalsvc.scoring.metrics import catalogue
+from evalsvc.scoring.metrics.own import Definition
 from evalsvc.scoring.text import storable
-from oneshot.dataset import Dataset, read_dataset
 from oneshot.models import QUEUE, UNFINISHED, Job, JobStatus, Row, Slice
-from oneshot.problems import DatasetError, Problem
+from oneshot.planning import plan_job
 from oneshot.saving import save_job
 
 logger = logging.getLogger(__name__)
@@ -65,6 +63,10 @@ def create_job(
     metrics: Collection[str] | None = None,
     reuse: bool = True,
     judge: str = DEFAULT,
+    format: str = "jsonl",
+    columns: Mapping[str, str] | None = None,
+    params: Mapping[str, Any] | None = None,
+    define: Mapping[str, Definition] | None = None,
     scored_again_from: Job | None = None,
 ) -> Job:
     """Check the whole file, then store it and queue its rows. A `DatasetError` leaves nothing behind."""
@@ -73,14 +75,19 @@ def create_job(
             f"This project has {settings.MAX_UNFINISHED_JOBS} unfinished jobs; wait for one to end, or cancel one."
         )
     disk.require_room(3 * (file.size or 0))  # The file, its rows, and those again in the database's log.
-    dataset, planned = _read_and_plan(file, metrics)
+    planned = plan_job(project, file, format, columns, metrics, define, judge)
+    dataset = planned.dataset
     job = Job(
         project=project,
         name=name or storable(file.name or "")[:200],
         reuse=reuse,
         judge_name=judge,
         scored_again_from=scored_again_from,
+        params=params or {},
+        format=format,
+        column_map=columns or {},
         columns=dataset.columns,
+        definitions=planned.definitions,
         metrics=list(planned.metrics),
         metrics_skipped=planned.skipped,
         warnings=dataset.warnings,
@@ -95,37 +102,41 @@ def create_job(
 def score_again(job: Job, judge: str) -> Job:
     """A new job on the same file and metrics. The first keeps its scores."""
     suffix = f" ({judge})"
-    name = job.name.removesuffix(f" ({job.judge_name})")[: 200 - len(suffix)] + suffix
     with default_storage.open(job.dataset_path) as stored:
-        file: UploadedFile[bytes] = UploadedFile(stored, "dataset.jsonl", size=stored.size)
-        options = {"name": name, "metrics": job.metrics, "reuse": job.reuse, "judge": judge}
-        return create_job(job.project, file, scored_again_from=job, **options)
+        return create_job(
+            job.project,
+            UploadedFile(stored, job.name, size=stored.size),
+            name=job.name.removesuffix(f" ({job.judge_name})")[: 200 - len(suffix)] + suffix,
+            # With the rubrics that the first judge had to skip.
+            metrics=list({*job.metrics, *job.definitions}),
+            reuse=job.reuse,
+            judge=judge,
+            format=job.format,
+            columns=job.column_map,
+            params=job.params,
+            define=job.definitions,
+            scored_again_from=job,
+        )
 
 
 @_upload_slot()
-def estimate_job(file: "UploadedFile[bytes]", metrics: Collection[str] | None) -> dict[str, Any]:
+def estimate_job(project: Project, file: "UploadedFile[bytes]", **upload: Any) -> dict[str, Any]:
     """Check the file as an upload would, and say what it would cost. Nothing is stored."""
-    dataset, planned = _read_and_plan(file, metrics)
+    planned = plan_job(project, file, *(upload[name] for name in ("format", "columns", "metrics", "define", "judge")))
+    samples = (row.sample for row in planned.dataset.rows)
     return {
-        "rows_total": len(dataset.rows),
-        "columns_detected": dataset.columns,
+        "rows_total": len(planned.dataset.rows),
+        "columns_detected": planned.dataset.columns,
         "metrics_planned": planned.metrics,
         "metrics_skipped": planned.skipped,
-        "warnings": dataset.warnings,
-        "usage": estimate_usage((row.sample for row in dataset.rows), planned.metrics),
+        "warnings": planned.dataset.warnings,
+        "usage": estimate_usage(samples, planned.metrics, catalogue(planned.definitions)),
     }
 
 
-def _read_and_plan(file: "UploadedFile[bytes]", metrics: Collection[str] | None) -> tuple[Dataset, Plan]:
-    needs_response = any("response" in METRICS[name].inputs for name in metrics or METRICS)
-    release_connection()  # Waiting, parsing and storing can take a while.
-    with giving_way(file.size or 0):
-        dataset = read_dataset(file.open("rb"), needs_response)
-    planned = plan(dataset.columns, metrics)
-    if not planned.metrics:
-        reasons = " ".join(f"{metric}: {planned.skipped[metric]}" for metric in metrics or ())
-        raise DatasetError([Problem(None, None, f"None of the metrics asked for fits this file. {reasons}")])
-    return dataset, planned
+def rename_job(job: Job, name: str) -> None:
+    with writing():
+        Job.objects.filter(pk=job.pk).update(name=name)
 
 
 def fail_jobs(jobs: QuerySet[Job], error: str) -> int:

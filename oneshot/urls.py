@@ -1,7 +1,9 @@
+from django.urls import path
 from rest_framework.routers import SimpleRouter
 
 from oneshot.api import DecisionViewSet, JobViewSet, ResultViewSet
 from oneshot.comparisons.api import ComparisonViewSet
+from oneshot.groups import JobGroupViewSet
 
 router = SimpleRouter(trailing_slash=False, use_regex_path=False)
 router.register("oneshot/jobs", JobViewSet, basename="job")
@@ -9,4 +11,7 @@ router.register("oneshot/results", ResultViewSet, basename="result")
 router.register("oneshot", DecisionViewSet, basename="decision")
 router.register("oneshot", ComparisonViewSet, basename="comparison")
 
-urlpatterns = router.urls
+urlpatterns = [
+    *router.urls,
+    path("oneshot/jobs/<str:eval_uid>/groups", JobGroupViewSet.as_view({"get": "groups"}), name="job-group-list"),
+]

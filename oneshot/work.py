@@ -124,7 +124,7 @@ def _score_rows(piece: Slice, lease: Lease[Slice], judge: JudgeConfig) -> None:
             record.update(rows_done=F("rows_done") + count, waiting_reason="", waiting_since=None)
             record.filter(rows_done=job.rows_total).update(due_at=timezone.now())
 
-    Batch(judge, job.project_id, job.uid, assignments, lease, add_usage, finish, job.reuse).score()
+    Batch(judge, job.project_id, job.uid, assignments, lease, add_usage, finish, job.catalogue, job.reuse).score()
 
 
 def finish_job(lease: Lease[Job]) -> None:

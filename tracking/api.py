@@ -8,6 +8,7 @@ from evalsvc.core.api.requests import validated
 from evalsvc.core.api.serializers import Message
 from evalsvc.core.data import paging
 from tracking import deletion, selectors, serializers, services
+from tracking.choice import skipped_on
 from tracking.health import health_of
 from tracking.inputs import missing_from_track
 
@@ -35,7 +36,8 @@ class TrackViewSet(ViewSet):
     def retrieve(self, request: Request, track_uid: str) -> Response:
         """Show a track, with the number of its traces in each state and why any are waiting."""
         track = selectors.track_of(project_of(request), track_uid)
-        detail = {**vars(track), "health": health_of(track), "missing_inputs": missing_from_track(track)}
+        gaps = {"missing_inputs": missing_from_track(track), "metrics_skipped": skipped_on(track)}
+        detail = {**vars(track), "health": health_of(track), **gaps}
         return Response(serializers.TrackDetail(detail).data)
 
     @extend_schema(request=serializers.TrackChange, responses=serializers.Track)

@@ -1,10 +1,13 @@
 import uuid
+from functools import cached_property
 from typing import Any
 
 from django.db import models
 
-from evalsvc.core.models import Leased, Metered, Project, ScoredSample
+from evalsvc.core.models import Leased, Metered, OwnMetric, Project, ScoredSample
 from evalsvc.scoring.config import DEFAULT
+from evalsvc.scoring.metrics import catalogue
+from evalsvc.scoring.metrics.metric import Catalogue
 from evalsvc.scoring.samples import ID_COLUMNS
 from tracking.extraction.values import decoded
 
@@ -52,6 +55,15 @@ class Track(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @cached_property
+    def own_metrics(self) -> dict[str, OwnMetric]:
+        """The project's, with those that were deleted, since the track may hold their scores."""
+        return {metric.name: metric for metric in OwnMetric.objects.filter(project_id=self.project_id)}
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return catalogue({name: metric.definition for name, metric in self.own_metrics.items()})
 
 
 class JudgeChange(models.Model):
@@ -123,6 +135,7 @@ class Trace(Leased, Metered, ScoredSample):
     telemetry_loss = models.TextField(null=True, help_text="What tracing took from it.")  # noqa: DJ001 (cheap to add)
     model = models.TextField(blank=True)
     tokens = models.JSONField(null=True)
+    document_ids = models.JSONField(null=True, help_text="What its spans say. See extraction/ids.py.")
     sources = models.JSONField(default=dict)
     judge = models.JSONField(null=True)
     judge_id = models.CharField(max_length=40, blank=True)

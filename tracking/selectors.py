@@ -14,6 +14,7 @@ from django.utils import timezone
 from evalsvc.core.data import paging
 from evalsvc.core.data.metadata import with_metadata
 from evalsvc.core.data.selectors import evidence_of, mentioning, one_or_404, score_of
+from evalsvc.core.metrics.selectors import check_known
 from evalsvc.core.models import Project
 from tracking import facets
 from tracking.health import explain_waiting
@@ -72,6 +73,7 @@ def filtered_traces(track: Track, filters: Filters) -> QuerySet[Trace]:
     }
     traces = track.traces.all()
     if filters.metric:
+        check_known("metric", [filters.metric], track.catalogue)
         traces = traces.alias(score=score_of(filters.metric)).filter(score__isnull=False)
     if filters.q:
         traces = traces.filter(mentioning(filters.q))

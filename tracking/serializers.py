@@ -9,6 +9,7 @@ from evalsvc.core.api.judges import JudgeName
 from evalsvc.core.api.requests import Flag, Integer, Number, Text
 from evalsvc.core.api.serializers import PlainSerializer
 from evalsvc.core.data.paging import MAX_LIMIT
+from evalsvc.core.metrics.serializers import MAX_OWN_METRICS
 from evalsvc.scoring.metrics import METRICS
 
 
@@ -17,10 +18,10 @@ class NewTrack(PlainSerializer):
     metrics = serializers.ListField(
         child=shared.MetricName(),
         min_length=1,
-        max_length=len(METRICS),
+        max_length=len(METRICS) + MAX_OWN_METRICS,
         required=False,
         allow_null=True,
-        help_text="Null scores all that a query allows.",
+        help_text="Null scores all the built-in ones that a query allows.",
     )
     sample_rate = Number(min_value=0, max_value=1, required=False, help_text="The share of queries to score.")
     daily_token_budget = Integer(
@@ -81,3 +82,6 @@ class TrackDetail(Track):
     waiting_reason = shared.NullIfBlank(source="health.waiting_reason")
     usage_today = shared.Usage(source="health.usage_today")
     missing_inputs = MissingInputs("Each input that no recent query has, with those of `metrics` that need it.")
+    metrics_skipped = serializers.DictField(
+        child=serializers.CharField(), help_text="Those that no query gets, and why."
+    )

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from evalsvc.core.data.db import lock, writing
+from evalsvc.core.metrics.selectors import catalogue_of, check_known
 from evalsvc.core.models import Project
 from evalsvc.core.work.wakeups import wake
 from tracking import stats
@@ -15,11 +16,13 @@ RETRIED_AT_ONCE = 500
 
 
 def create_track(project: Project, **fields: Any) -> Track:
+    check_known("metrics", fields.get("metrics"), catalogue_of(project))
     with writing():
         return Track.objects.create(project=project, **fields)
 
 
 def update_track(track: Track, **fields: Any) -> None:
+    check_known("metrics", fields.get("metrics"), dict.fromkeys([*catalogue_of(track.project), *(track.metrics or ())]))
     if fields.get("active") and not track.active:
         fields["resumed_at"] = timezone.now()
     if fields.get("judge", track.judge) != track.judge:

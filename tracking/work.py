@@ -16,9 +16,9 @@ from evalsvc.core.work.presence import this_worker
 from evalsvc.scoring.config import JudgeConfig
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.errors import JudgeUnavailableError
-from evalsvc.scoring.planner import plan
 from evalsvc.scoring.samples import Assignment, Usage
 from tracking import spending
+from tracking.choice import metrics_for
 from tracking.inputs import rests_on_lost_text
 from tracking.judge_changes import note_judge
 from tracking.later_queries import store_later_queries
@@ -116,7 +116,8 @@ def _without_judge(track: Track, trace: Trace, reading: Reading, over_budget: bo
 def _judge(track: Track, lease: Lease[Trace], queries: dict[int, Trace]) -> None:
     judge = this_worker.judges[track.judge]
     assignments = {
-        pk: Assignment(trace.sample, plan(trace.sample.columns, track.metrics).metrics) for pk, trace in queries.items()
+        pk: Assignment(trace.sample, metrics_for(track, trace.sample, llm=bool(judge.chat)))
+        for pk, trace in queries.items()
     }
 
     def finish(pks: list[int]) -> None:
@@ -126,7 +127,9 @@ def _judge(track: Track, lease: Lease[Trace], queries: dict[int, Trace]) -> None
         settle(lease, [Outcome(queries[pk], TraceState.SCORED) for pk in pks])
 
     try:
-        Batch(judge, track.project_id, track.uid, assignments, lease, partial(_add_usage, track), finish).score()
+        Batch(
+            judge, track.project_id, track.uid, assignments, lease, partial(_add_usage, track), finish, track.catalogue
+        ).score()
     except JudgeUnavailableError as error:
         logger.warning("Traces wait for the judge. track=%s reason=%s", track.uid, error)
         _note_judge_problem(track, str(error))

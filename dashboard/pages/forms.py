@@ -8,13 +8,18 @@ from rest_framework.serializers import Serializer
 
 from dashboard.wording import DIAGNOSES, LISTED_STATES, SCOPES, label
 from evalsvc.core.judges import judges_on_offer
+from evalsvc.core.metrics.selectors import catalogue_of
 from evalsvc.core.models import KeyScope
 from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.metrics import METRICS
-from tracking.models import QueryStatus
+from tracking.models import QueryStatus, Track
 from tracking.serializers import NewTrack
 
-SELDOM_SENT = {"reference": " (needs a reference)", "reference_context_ids": " (needs the right ids)"}
+SELDOM_SENT = {
+    "reference": " (needs a reference)",
+    "reference_context_ids": " (needs the right ids)",
+    "answerable": " (needs answerable)",
+}
 ANY = [("", "Any")]
 DIAGNOSIS_CHOICES = ANY + [(name, meaning.name) for name, meaning in DIAGNOSES.items()]
 # A browser shows a time in any other format as empty, and the next search would then drop it.
@@ -40,9 +45,9 @@ def metric_choices(names: Iterable[str] = METRICS) -> list[tuple[str, str]]:
     return [(name, label(name)) for name in names]
 
 
-def metric_boxes(help_text: str) -> forms.MultipleChoiceField:
+def metric_boxes(help_text: str, names: Iterable[str] = METRICS) -> forms.MultipleChoiceField:
     return forms.MultipleChoiceField(
-        choices=metric_choices(), widget=forms.CheckboxSelectMultiple, required=False, help_text=help_text
+        choices=metric_choices(names), widget=forms.CheckboxSelectMultiple, required=False, help_text=help_text
     )
 
 
@@ -119,15 +124,14 @@ class TrackSettings(TrackName):
     contexts_from_prompt = forms.BooleanField(
         label="Check answers against the prompt's text when a query records no documents", required=False
     )
-    metrics = forms.MultipleChoiceField(
-        choices=[
+    metrics = metric_boxes("With none ticked, all the built-in ones that a query allows are scored.")
+
+    def __init__(self, values: Any, track: Track) -> None:
+        super().__init__(values, initial=forms.model_to_dict(track))
+        self.fields["metrics"].choices = [  # type: ignore[attr-defined]
             (name, label(name) + "".join(note for column, note in SELDOM_SENT.items() if column in metric.inputs))
-            for name, metric in METRICS.items()
-        ],
-        widget=forms.CheckboxSelectMultiple,
-        required=False,
-        help_text="With none ticked, all that a query allows are scored.",
-    )
+            for name, metric in catalogue_of(track.project).items()
+        ]
 
     def clean_metrics(self) -> list[str] | None:
         return self.cleaned_data["metrics"] or None
@@ -138,10 +142,14 @@ class QueryFilters(Form):
 
     q = forms.CharField(label="Search", required=False, widget=forms.SearchInput)
     diagnosis = forms.ChoiceField(choices=DIAGNOSIS_CHOICES, required=False)
-    metric = forms.ChoiceField(choices=ANY + metric_choices(), required=False)
+    metric = forms.ChoiceField(required=False)
     below = forms.FloatField(required=False)
     above = forms.FloatField(required=False)
     state = forms.ChoiceField(choices=LISTED_STATES.items(), required=False)
     status = forms.ChoiceField(choices=ANY + QueryStatus.choices, required=False)
     since = forms.DateTimeField(label="From (UTC)", required=False, widget=TIME_INPUT)
     until = forms.DateTimeField(label="Until (UTC)", required=False, widget=TIME_INPUT)
+
+    def __init__(self, track: Track, initial: dict[str, Any]) -> None:
+        super().__init__(initial=initial)
+        self.fields["metric"].choices = ANY + metric_choices(track.catalogue)  # type: ignore[attr-defined]

@@ -23,6 +23,7 @@ from evalsvc.core.judges import judges_on_offer
 from evalsvc.core.models import Role
 from evalsvc.core.work.presence import live_workers, recent_workers, why_no_worker
 from oneshot import deletion, selectors, services
+from oneshot.groups import group_keys
 from oneshot.models import UNFINISHED, Job
 from oneshot.problems import DatasetError
 
@@ -34,6 +35,7 @@ def job(request: PageRequest, eval_uid: str) -> HttpResponse:
     context = {"job": job, "running": running, "waiting_reason": _hold_up(job) if running else ""}
     if is_poll(request):
         return render(request, "dashboard/parts/progress.html", context) if running else HttpResponseClientRefresh()
+    context["group_keys"] = group_keys(job)
     context["other_judges"] = [] if running else _other_judges(job)
     return render(request, "dashboard/job.html", context | _summary(job) | _rows(request, job))
 
@@ -56,7 +58,13 @@ def _summary(job: Job) -> dict[str, Any]:
     analyses = job.analysis["metrics"]
     return {
         "metrics": [
-            {"name": name, **job.summary[name], **analyses[name], "bars": charts.histogram(analyses[name]["histogram"])}
+            {
+                "name": name,
+                "about": job.catalogue[name],
+                **job.summary[name],
+                **analyses[name],
+                "bars": charts.histogram(analyses[name]["histogram"]),
+            }
             for name in job.metrics
         ],
         "diagnoses": sorted(job.analysis["diagnoses"].items(), key=lambda counted: -counted[1]),
@@ -84,7 +92,7 @@ def _rows(request: PageRequest, job: Job) -> dict[str, Any]:
 @page("GET")
 def row(request: PageRequest, eval_uid: str, row_id: int) -> HttpResponse:
     job = selectors.job_of(request.project, eval_uid)
-    return render(request, "dashboard/row.html", {"job": job, **explain(selectors.row_of(job, row_id))})
+    return render(request, "dashboard/row.html", {"job": job, **explain(selectors.row_of(job, row_id), job.catalogue)})
 
 
 @page("POST")

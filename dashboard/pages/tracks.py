@@ -8,7 +8,6 @@ from typing import Any
 
 from django.contrib import messages
 from django.db.models import Max, Min, Q, QuerySet
-from django.forms import model_to_dict
 from django.http import HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -23,11 +22,15 @@ from dashboard.wording import LISTED_STATES, STATES, counted, missing_inputs
 from evalsvc.core.api.error_replies import as_api_error
 from evalsvc.core.api.requests import validated
 from evalsvc.core.data import paging
+from evalsvc.core.metrics.selectors import check_known
 from evalsvc.core.models import Role
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import STANDARD, in_order, lead_metric
+from evalsvc.scoring.samples import META
 from tracking import deletion, selectors, services, spending, stats
 from tracking.alerts.selectors import open_alerts
+from tracking.choice import skipped_on
+from tracking.groups import group_keys
 from tracking.health import Health, health_by_track, health_of
 from tracking.inputs import gaps_in, missing_from_track
 from tracking.models import QueryStatus, TraceState, Track, TrackHour
@@ -96,19 +99,22 @@ def track(request: PageRequest, track_uid: str) -> HttpResponse:
         return HttpResponseClientRefresh() if first_score_came else render(request, STATES_PART, context)
     context["alerts"] = open_alerts([track])
     context["missing"] = missing_inputs(missing_from_track(track))
+    context["skipped"] = skipped_on(track)
+    context["group_keys"] = group_keys(track)
     context["gaps"] = gaps_in(track)
     try:
-        filters = _filters(request)
+        filters = chosen_filters(request)
+        check_known("metric", [filters.metric], track.catalogue)
     except ValidationError as error:
-        context |= {"form": forms.QueryFilters(initial=request.GET.dict()), "refusal": as_api_error(error)}
+        context |= {"form": forms.QueryFilters(track, initial=request.GET.dict()), "refusal": as_api_error(error)}
         return render(request, "dashboard/track.html", context, status=422)
     return render(request, "dashboard/track.html", context | _queries(track, filters, request.GET.get("cursor")))
 
 
-def _filters(request: PageRequest) -> Filters:
-    """A form sends its empty fields too."""
+def chosen_filters(request: PageRequest) -> Filters:
+    """A form sends its empty fields too. An empty value of metadata is a value."""
     given = QueryDict(mutable=True)
-    given.update({name: value for name, value in request.GET.dict().items() if value.strip()})
+    given.update({name: value for name, value in request.GET.dict().items() if value.strip() or name.startswith(META)})
     return read_filters(given)
 
 
@@ -117,7 +123,7 @@ def _queries(track: Track, filters: Filters, cursor: str | None) -> dict[str, An
     return {
         "filters": filters,
         "filtered": filters != Filters(),
-        "form": forms.QueryFilters(initial=vars(filters)),
+        "form": forms.QueryFilters(track, initial=vars(filters)),
         # In a template, `meta.items` would find a key named "items" before the method.
         "meta_filters": list(filters.meta.items()),
         "page": listed,
@@ -135,7 +141,7 @@ def filtered_charts(request: PageRequest, track_uid: str, exact: bool = False) -
     track = selectors.track_of(request.project, track_uid)
     if not is_poll(request):
         return redirect(with_filters(request, "track", track.uid))
-    filters = replace(_filters(request), state=TraceState.SCORED)
+    filters = replace(chosen_filters(request), state=TraceState.SCORED)
     context = {"track": track, "filters": filters, "filtered": True}
     return render(request, "dashboard/parts/charts.html", context | _charts(track, filters, exact))
 
@@ -154,8 +160,7 @@ def _charts(track: Track, filters: Filters, exact: bool) -> dict[str, Any]:
     buckets, sample = (
         (stats.buckets(track, filters, bucket), None) if exact else stats.sampled_buckets(track, filters, bucket)
     )
-    changes = track.judge_changes.order_by("at")
-    return {"trends": charts.trends(buckets, bucket, since, until, changes) if buckets else None, "sample": sample}
+    return {"trends": charts.trends(buckets, bucket, since, until, track) if buckets else None, "sample": sample}
 
 
 def _hours_within(track: Track, filters: Filters) -> QuerySet[TrackHour]:
@@ -176,12 +181,14 @@ def query(request: PageRequest, track_uid: str, trace_id: str) -> HttpResponse:
         "failed": trace.status == QueryStatus.ERROR,
         "missing": missing_inputs(trace.missing_inputs),
     }
-    return render(request, "dashboard/query.html", context | explain(trace))
+    return render(request, "dashboard/query.html", context | explain(trace, track.catalogue))
 
 
 @page("GET")
 def export(request: PageRequest, track_uid: str) -> HttpResponseBase:
-    file = export_queries(selectors.track_of(request.project, track_uid), _filters(request), request.GET.get("cursor"))
+    file = export_queries(
+        selectors.track_of(request.project, track_uid), chosen_filters(request), request.GET.get("cursor")
+    )
     if int(file["Content-Length"]):
         return file
     file.file_to_stream.close()  # type: ignore[union-attr]
@@ -191,7 +198,7 @@ def export(request: PageRequest, track_uid: str) -> HttpResponseBase:
 @page("GET", "POST")
 def settings(request: PageRequest, track_uid: str) -> HttpResponse:
     track = selectors.track_of(request.project, track_uid)
-    form = forms.TrackSettings(request.POST or None, initial=model_to_dict(track))
+    form = forms.TrackSettings(request.POST or None, track)
     if form.is_valid():
         days = form.cleaned_data["retention_days"]
         if _shortens_retention(track, days) and not is_confirmed(request):

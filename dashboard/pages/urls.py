@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from dashboard.pages import accounts, alerts, compare, home, job_list, jobs, joining, projects, tracks
+from dashboard.pages import accounts, alerts, compare, groups, home, job_list, jobs, joining, projects, tracks
 
 job = [
     path("cancel", jobs.cancel, name="job-cancel"),
@@ -8,6 +8,7 @@ job = [
     path("delete", jobs.delete, name="job-delete"),
     path("result.json", jobs.download_json, name="job-json"),
     path("result.csv", jobs.download_csv, name="job-csv"),
+    path("groups", groups.of_job, name="job-groups"),
     path("rows/<int:row_id>", jobs.row, name="row"),
 ]
 track = [
@@ -18,6 +19,7 @@ track = [
     path("charts", tracks.filtered_charts, name="track-charts"),
     path("charts/exact", tracks.filtered_charts, {"exact": True}, name="track-charts-exact"),
     path("export", tracks.export, name="track-export"),
+    path("groups", groups.of_track, name="track-groups"),
     path("queries/<str:trace_id>", tracks.query, name="query"),
     path("alerts", alerts.rules, name="alerts"),
     path("alerts/<str:alert_uid>/test", alerts.test, name="alert-test"),

@@ -42,6 +42,12 @@ def chance(value: float) -> str:
 
 
 @register.filter
+def share(value: float) -> str:
+    """Only none is 0%, and only all is 100%."""
+    return "<1%" if 0 < value < 0.01 else ">99%" if 0.99 < value < 1 else f"{value:.0%}"
+
+
+@register.filter
 def signed(value: float | None) -> str:
     return NOTHING if value is None else f"{value:+z.3f}".replace("+0.000", "0.000").replace("-", "\N{MINUS SIGN}")
 

@@ -9,11 +9,13 @@ from typing import Annotated, Any
 
 import typer
 
+from evalsvc.cli import options
 from evalsvc.cli.connection import connect, is_embedded
 from evalsvc.cli.errors import CommandError
 from evalsvc.cli.gates import Requirement, empty_answers, enforce
 from evalsvc.cli.progress import wait_with_progress
-from evalsvc.cli.report import print_estimate, print_report
+from evalsvc.cli.reports.formats import Format, FormatOption
+from evalsvc.cli.reports.job import print_dry_run, print_job
 from evalsvc.cli.terminal import harmless, note
 from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.metrics import METRICS
@@ -24,10 +26,13 @@ MAX_PROBLEMS_LISTED = 20
 
 
 def evaluate(
-    file: Annotated[Path, typer.Argument(help="A JSONL dataset.", metavar="FILE")],
+    file: Annotated[Path, typer.Argument(help="A dataset: JSONL, JSON, CSV, Excel or Parquet.", metavar="FILE")],
     out: Annotated[Path | None, typer.Option(help="Save result.json here.", readable=False)] = None,
     name: Annotated[str | None, typer.Option(help="The job's name; the file's by default.")] = None,
     metrics: Annotated[str | None, typer.Option(help="Score only these metrics, with commas between.")] = None,
+    column: Annotated[list[str] | None, typer.Option(help="Read a column as ours, as in user_input=Question.")] = None,
+    param: Annotated[list[str] | None, typer.Option(help="A setting of the app that answered, as in k=3.")] = None,
+    define: Annotated[Path | None, typer.Option(help="A TOML file of your own metrics.", readable=False)] = None,
     judge: Annotated[str | None, typer.Option(help="One of the service's judges, such as embedded.")] = None,
     reuse: Annotated[bool, typer.Option(help="Copy the scores that you have paid for before.")] = True,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only check the file and estimate its cost.")] = False,
@@ -35,42 +40,52 @@ def evaluate(
         list[str] | None, typer.Option(help="Exit with 1 unless the mean meets this, as in 'faithfulness>=0.8'.")
     ] = None,
     max_nulls: Annotated[float, typer.Option(help="The share of a required metric's rows that may be null.")] = 0.1,
+    report_format: FormatOption = Format.TEXT,
 ) -> None:
     """Score a dataset on the server at EVALSVC_URL, or in this process if that is not set."""
     wanted = [metric.strip() for metric in storable(metrics).split(",")] if metrics else None
     judge = storable(judge) if judge else None
-    requirements = _requirements(require or [], wanted, max_nulls)
+    definitions = options.definitions(define)
+    requirements = _requirements(require or [], wanted, [*METRICS, *definitions], max_nulls)
+    upload: dict[str, Any] = {
+        "format": "auto",
+        "columns": options.pairs("--column", column) or None,
+        "params": options.params(param) or None,
+        "define": definitions or None,
+        "metrics": wanted,
+        "judge": judge,
+    }
     if not file.is_file():
-        raise CommandError(
-            harmless(f"There is no file at {file}. It must be a regular .jsonl file, not a folder or a pipe.")
-        )
+        raise CommandError(harmless(f"There is no file at {file}. It must be a regular file, not a folder or a pipe."))
     if dry_run:
         with connect(scoring=False) as client, _explaining_refusal(file):
-            print_estimate(client.jobs.estimate(file, metrics=wanted, judge=judge))
+            print_dry_run(client.jobs.estimate(file, **upload), report_format)
         return
     if out:
         _check_output(out, file)
     needs_models = any(metric.needs_models for metric in METRICS.values() if not wanted or metric.name in wanted)
     with connect(scoring=True, judge=(judge or DEFAULT) if needs_models else None) as client:
-        job = _wait(
-            client,
-            _upload(client, file, name=storable(name) if name else None, metrics=wanted, reuse=reuse, judge=judge),
-        )
+        job = _wait(client, _upload(client, file, name=storable(name) if name else None, reuse=reuse, **upload))
         if out:
             _save_result(client, job, out)
-        print_report(client, job)
-        if requirements:
-            failures = [requirement.failure(job, max_nulls) for requirement in requirements]
-            enforce([*failures, empty_answers(job, max_nulls)])
+        checks = {str(requirement): requirement.failure(job, max_nulls) for requirement in requirements}
+        if checks:
+            checks["Most answers are not empty"] = empty_answers(job, max_nulls)
+        print_job(client, job, report_format, checks)
+        if checks:
+            enforce(checks.values())
 
 
-def _requirements(texts: list[str], wanted: list[str] | None, max_nulls: float) -> list[Requirement]:
+def _requirements(texts: list[str], wanted: list[str] | None, known: list[str], max_nulls: float) -> list[Requirement]:
     if not 0 <= max_nulls <= 1:
         raise CommandError("--max-nulls is a share from 0 to 1, such as 0.2.")
     requirements = [Requirement.parse(text) for text in texts]
     for requirement in requirements:
         if wanted and requirement.metric not in wanted:
             raise CommandError(f"--require names {requirement.metric}, which --metrics leaves out.")
+        if not wanted and requirement.metric not in known:
+            choices = f"choose from {', '.join(known)}, or name one of the project's in --metrics too"
+            raise CommandError(harmless(f"{requirement.metric!r} is not a metric; {choices}."))
     return requirements
 
 
@@ -100,9 +115,9 @@ def _explaining_refusal(file: Path) -> Iterator[None]:
         raise CommandError("\n".join(map(harmless, lines))) from error
 
 
-def _upload(client: Client, file: Path, **options: Any) -> str:
+def _upload(client: Client, file: Path, **upload: Any) -> str:
     with _explaining_refusal(file):
-        created = client.jobs.create(file, **options)
+        created = client.jobs.create(file, **upload)
     # Said now as well as in the report, while there is still time to stop a costly job.
     for warning in created["warnings"]:
         note(f"Warning: {warning}")

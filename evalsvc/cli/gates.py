@@ -28,16 +28,20 @@ class Requirement:
             raise CommandError(
                 f"--require takes METRIC>=X or METRIC<=X with X from 0 to 1, not {text!r}. Quote it in the shell."
             )
-        return cls(check_metric(match[1]), match[2], float(match[3]))
+        return cls(match[1], match[2], float(match[3]))
+
+    def __str__(self) -> str:
+        return f"{self.metric} {self.operator} {self.bound:g}"
 
     def failure(self, job: Job, max_nulls: float) -> str | None:
         summary = (job["summary"] or {}).get(self.metric)
         if not (summary and job["analysis"]):
-            needs = f"It needs {' and '.join(METRICS[self.metric].inputs)}."
+            needs = f"It needs {' and '.join(METRICS[self.metric].inputs)}." if self.metric in METRICS else ""
             return f"{self.metric} was not computed. {(job['metrics_skipped'] or {}).get(self.metric, needs)}"
         analysis = job["analysis"]["metrics"][self.metric]
-        # A row that never had the input is not held against the app. One whose retriever found nothing is.
+        # A row that never had the input is not held against the app, nor is a right refusal. An empty retrieval is.
         reasons = analysis["nulls"] | {"missing_input": 0, "nothing_retrieved": analysis.get("nothing_retrieved", 0)}
+        reasons["no_claims"] = reasons.get("no_claims", 0) - analysis.get("right_refusals", 0)
         counted = {reason: count for reason, count in reasons.items() if count}
         nulls = sum(counted.values())
         rows, mean = nulls + summary["count"], summary["mean"]

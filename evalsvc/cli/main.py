@@ -8,10 +8,12 @@ from typing import Annotated
 import typer
 
 from evalsvc.cli import accounts
+from evalsvc.cli.attach import attach
 from evalsvc.cli.compare import compare
 from evalsvc.cli.doctor import doctor
 from evalsvc.cli.errors import CommandError
 from evalsvc.cli.evaluate import evaluate
+from evalsvc.cli.latest import latest
 from evalsvc.cli.projects import projects
 from evalsvc.cli.serve import serve
 from evalsvc.cli.terminal import write_lines
@@ -28,7 +30,9 @@ app.command("serve")(serve)
 app.command("worker")(worker)
 app.command("eval")(evaluate)
 app.command("compare")(compare)
+app.command("latest")(latest)
 app.command("doctor")(doctor)
+app.command("attach", hidden=True)(attach)
 app.add_typer(accounts.keys, name="key")
 app.add_typer(accounts.users, name="user")
 app.add_typer(projects, name="project")

@@ -11,6 +11,7 @@ from evalsvc_sdk import Client, Estimate, Job, Row
 
 WORST_ROWS = 3
 CLAIMS_SHOWN = 2
+NAME_WIDTH = 19
 
 
 def print_report(client: Client, job: Job) -> None:
@@ -54,12 +55,18 @@ def _heading(job: Job) -> Iterator[str]:
 
 def _summary(job: Job) -> Iterator[str]:
     yield ""
-    yield _table_line("Metric", ["mean", "p10", "p50", "p90"], "scored")
+    width = max([NAME_WIDTH, *map(len, job["summary"] or ())])
+    yield _table_line("Metric".ljust(width), ["mean", "p10", "p50", "p90"], "scored")
     for metric, summary in (job["summary"] or {}).items():
         scores = [score_text(summary[statistic]) for statistic in ("mean", "p10", "p50", "p90")]
-        inverted = metric in METRICS and not METRICS[metric].higher_is_better
-        line = _table_line(metric, scores, f"{summary['count']}/{job['rows_evaluated']}")
-        yield f"{line}  (lower is better)" if inverted else line
+        line = _table_line(metric.ljust(width), scores, f"{summary['count']}/{job['rows_evaluated']}")
+        yield f"{line}  (lower is better)" if lower_is_better(job, metric) else line
+
+
+def lower_is_better(job: Job, metric: str) -> bool:
+    if metric in METRICS:
+        return not METRICS[metric].higher_is_better
+    return not job.get("definitions", {}).get(metric, {}).get("higher_is_better", True)
 
 
 def _analysis(job: Job) -> Iterator[str]:
@@ -75,7 +82,7 @@ def _counts(counts: dict[str, int]) -> str:
 
 
 def _table_line(metric: str, scores: list[str], count: str) -> str:
-    return f"{metric:<19}{''.join(f'{score:>7}' for score in scores)}{count:>11}"
+    return f"{metric}{''.join(f'{score:>7}' for score in scores)}{count:>11}"
 
 
 def score_text(value: float | None) -> str:

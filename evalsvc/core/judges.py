@@ -29,3 +29,9 @@ def judges_on_offer() -> dict[str, JudgeOnOffer]:
         for worker in (this_worker.record, *others)
         for name, judge in worker.judges.items()
     }
+
+
+def is_llm(judge: str) -> bool:
+    """One that is not on offer just now gets the benefit of the doubt."""
+    offered = judges_on_offer().get(judge)
+    return offered is None or offered.kind != "embedded"

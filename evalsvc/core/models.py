@@ -108,6 +108,23 @@ class ApiKey(models.Model):
         return self.scope != KeyScope.READ and self.role != Role.VIEWER
 
 
+class OwnMetric(models.Model):
+    """A metric that a project has defined. A job keeps a copy, and a track follows the changes."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="own_metrics", db_index=False)
+    name = models.CharField(max_length=32)
+    definition = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+    redefined_at = models.DateTimeField(null=True, help_text="Scores from before this measured something else.")
+    deleted_at = models.DateTimeField(null=True, help_text="It is kept, since tracks may hold its scores.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_metric_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Submission(models.Model):
     """A form that was sent, kept so that a repeat of it changes nothing. See `repeats.py`."""
 
@@ -232,7 +249,7 @@ class ScoredSample(models.Model):
     def sample(self) -> Sample:
         contexts = tuple(self.retrieved_contexts)
         texts = Sample(self.user_input, self.response, contexts, self.reference or None, bool(self.nothing_retrieved))
-        return texts.with_ids(self.typed_metadata)
+        return texts.with_metadata(self.typed_metadata)
 
     @sample.setter
     def sample(self, sample: Sample) -> None:

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from evalsvc.scoring.judges.embedded import catalog
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics.metric import Metric
 from evalsvc.scoring.samples import COLUMNS, ID_COLUMNS, Sample
 
 # Raise this with any change that can alter a score, so that older cells are not reused.
@@ -60,16 +60,17 @@ class JudgeConfig:
         versions = [SCORING_VERSION] if self.chat else [SCORING_VERSION, EMBEDDED_VERSION]
         return _digest(self.description, addresses, version("ragas"), *versions)
 
-    def cell_digest(self, sample: Sample, metric: str) -> str:
+    def cell_digest(self, sample: Sample, metric: Metric) -> str:
         """Equal for two cells exactly when the same judge would be asked the same things."""
-        judged = sample.judged
-        return _digest(self.identity, metric, [getattr(judged, column) for column in METRICS[metric].inputs])
+        inputs = list(metric.read(sample.judged).values())
+        return _digest(self.identity, metric.name, inputs, *([metric.rule] if metric.rule else ()))
 
 
 def sample_digest(sample: Sample) -> str:
-    """A sample without ids keeps the digest that release 0.1.0 stored for it."""
-    ids = [getattr(sample, column) for column in ID_COLUMNS]
-    return _digest(*(getattr(sample.judged, column) for column in COLUMNS), *(ids if any(ids) else ()))
+    """A sample without reference ids or `answerable` keeps the digest that release 0.1.0 stored for it."""
+    ids = [getattr(sample, column) for column in ID_COLUMNS] if sample.reference_context_ids else []
+    answerable = [] if sample.answerable is None else [sample.answerable]
+    return _digest(*(getattr(sample.judged, column) for column in COLUMNS), *ids, *answerable)
 
 
 def _digest(*parts: object) -> str:

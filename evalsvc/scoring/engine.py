@@ -20,8 +20,9 @@ from evalsvc.scoring.judges.provider.limiter import FairLimiter, batch_began
 from evalsvc.scoring.judges.provider.retries import RetryPolicy
 from evalsvc.scoring.judges.sharing import BatchingEmbedder, SharedJudge
 from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics.metric import Catalogue, Metric
 from evalsvc.scoring.metrics.ragas_adapters import Embeddings, Llm
-from evalsvc.scoring.planner import reason_not_to_judge
+from evalsvc.scoring.planner import NEEDS_LLM, reason_not_to_judge
 from evalsvc.scoring.samples import Assignment, Cell, NullReason, Sample
 from evalsvc.scoring.text import storable
 
@@ -50,7 +51,7 @@ class Engine:
         self._is_embedded = not config.chat
         self._lines: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
 
-    async def score(self, assignments: Sequence[Assignment], project: str, line: Hashable = None) -> None:
+    async def score(self, assignments: Sequence[Assignment], project: str, line: Hashable = None, catalogue: Catalogue = METRICS) -> None:
         """Fill in each assignment's cells as they finish. One `line`, such as a track, never queues behind another.
 
         A cell that cannot be scored is null, with its reason. If nothing can be, this raises a
@@ -61,17 +62,20 @@ class Engine:
         multilingual = BatchingEmbedder(self._multilingual or self._embedder)
         turns = self._lines.setdefault((project, line), asyncio.Semaphore(EMBEDDED_ROWS_AT_ONCE))
 
-        async def fill(assignment: Assignment, metric: str) -> None:
+        async def fill(assignment: Assignment, metric: Metric) -> None:
+            if metric.needs_llm and self._is_embedded:
+                # The operator changed the judge after the job was planned.
+                return assignment.record(metric.name, _null(NullReason.JUDGE_ERROR, NEEDS_LLM))
             caller, sample = Caller(project, assignment.usage), assignment.sample.judged
-            foreign = self._multilingual and await self._multilingual.is_needed(sample, metric, project)
+            foreign = self._multilingual and metric.needs_models and await self._multilingual.is_needed(sample, metric, project)
             chosen = multilingual if foreign else embedder
             llm, embeddings = Llm(judge, caller), Embeddings(chosen, caller, in_doubt=self._after_outage)
-            assignment.record(metric, await _score_cell(sample, metric, llm, embeddings))
+            return assignment.record(metric.name, await _score_cell(sample, metric, llm, embeddings))
 
         async def fill_row(assignment: Assignment) -> None:
             in_turn = self._is_embedded and not EMBEDDING_METRICS.issuperset(assignment.metrics)
             async with turns if in_turn else nullcontext():
-                await together(fill(assignment, metric) for metric in assignment.metrics)
+                await together(fill(assignment, catalogue[name]) for name in assignment.metrics)
 
         try:
             await together(map(fill_row, assignments))
@@ -94,23 +98,24 @@ class Engine:
         await together(each.aclose() for each in (self._judge, self._embedder, self._multilingual) if each)
 
 
-async def _score_cell(sample: Sample, metric: str, llm: Llm, embeddings: Embeddings) -> Cell:
+async def _score_cell(sample: Sample, metric: Metric, llm: Llm, embeddings: Embeddings) -> Cell:
     if reason := reason_not_to_judge(sample, metric):
         return Cell(null_reason=reason)
-    inputs = {column: getattr(sample, column) for column in METRICS[metric].inputs}
     try:
-        cell = await METRICS[metric].score(llm, embeddings, **inputs)
+        cell = await metric.score(llm, embeddings, **metric.read(sample))
     except CellError as error:
         return _null(error.reason, str(error))
     except JudgeUnavailableError:
         raise
     except Exception as error:
         # A row that trips up Ragas or a model would do so on every attempt, and take its whole slice with it.
-        logger.exception("Scoring %s failed unexpectedly.", metric)
+        logger.exception("Scoring %s failed unexpectedly.", metric.name)
         return _null(NullReason.JUDGE_ERROR, f"Scoring failed with {type(error).__name__}. The server's log has more.")
+    if cell.null_reason:
+        return cell
     if cell.value is None or not math.isfinite(cell.value):
         return _null(NullReason.INVALID_REPLY, "The judge's replies do not add up to a number.")
-    return Cell(round(min(1.0, max(0.0, cell.value)), DECIMALS), evidence=cell.evidence)
+    return Cell(round(min(1.0, max(0.0, float(cell.value))), DECIMALS), evidence=cell.evidence)
 
 
 def _null(reason: NullReason, detail: str) -> Cell:

@@ -4,7 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from evalsvc.scoring.metrics import METRICS, STANDARD
-from evalsvc.scoring.samples import ID_COLUMNS, NullReason, Sample, is_blank
+from evalsvc.scoring.metrics.metric import Catalogue, Metric
+from evalsvc.scoring.samples import COLUMNS, META, NullReason, Sample, is_blank
+
+NEEDS_LLM = "A rubric needs an LLM judge: the embedded one checks facts, and cannot follow instructions."
 
 
 @dataclass(frozen=True)
@@ -13,23 +16,27 @@ class Plan:
     skipped: dict[str, str]
 
 
-def plan(columns: Collection[str], wanted: Collection[str] | None = None) -> Plan:
+def plan(
+    columns: Collection[str], wanted: Collection[str] | None = None, catalogue: Catalogue = METRICS, llm: bool = True
+) -> Plan:
     """Choose the wanted metrics whose columns are all there, and say why each other one is left out."""
     skipped = {}
-    for name, metric in METRICS.items():
-        missing = [column for column in metric.inputs if column not in columns]
+    for name, metric in catalogue.items():
+        missing = [column.removeprefix(META) for column in metric.inputs if column not in columns]
         if wanted is not None and name not in wanted:
             skipped[name] = "It is not among the metrics that were asked for."
+        elif metric.needs_llm and not llm:
+            skipped[name] = NEEDS_LLM
         elif missing:
             skipped[name] = f"It needs {' and '.join(missing)}, which no row has."
-    explained = {name: reason for name, reason in skipped.items() if name in STANDARD or name in (wanted or ())}
-    return Plan(tuple(name for name in METRICS if name not in skipped), explained)
+    asked_for = catalogue.keys() - METRICS.keys() if wanted is None else wanted
+    explained = {name: reason for name, reason in skipped.items() if name in STANDARD or name in asked_for}
+    return Plan(tuple(name for name in catalogue if name not in skipped), explained)
 
 
-def reason_not_to_judge(sample: Sample, metric: str) -> NullReason | None:
-    inputs = METRICS[metric].inputs
-    if not sample.columns.issuperset(inputs):
+def reason_not_to_judge(sample: Sample, metric: Metric) -> NullReason | None:
+    if not all(map(sample.has, metric.inputs)):
         return NullReason.MISSING_INPUT
-    if any(is_blank(getattr(sample, column)) for column in inputs if column not in ID_COLUMNS):
+    if any(is_blank(sample.value(column)) for column in metric.inputs if column in COLUMNS):
         return NullReason.EMPTY_INPUT
     return None

@@ -12,6 +12,10 @@ OPTIONAL_COLUMNS = ("retrieved_contexts", "reference")
 COLUMNS = REQUIRED_COLUMNS + OPTIONAL_COLUMNS
 # These are read from a row's metadata, and stay there too.
 ID_COLUMNS = ("retrieved_context_ids", "reference_context_ids")
+ANSWERABLE = "answerable"
+# Before the name of a column of the user's own, as in a filter.
+META = "meta."
+BOOLEANS = {"true": True, "false": False}
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class Sample:
     # An empty list of retrieved ids is present: it says that nothing was found.
     retrieved_context_ids: tuple[str, ...] | None = None
     reference_context_ids: tuple[str, ...] | None = None
+    answerable: bool | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def judged(self) -> "Sample":
@@ -37,13 +43,26 @@ class Sample:
     @property
     def columns(self) -> frozenset[str]:
         """The columns that are present. An empty question or response is present; an empty reference is not."""
-        given = {column for column in (*REQUIRED_COLUMNS, "retrieved_context_ids") if getattr(self, column) is not None}
-        filled = {column for column in (*OPTIONAL_COLUMNS, "reference_context_ids") if getattr(self, column)}
-        return frozenset(given | filled)
+        return frozenset(filter(self.has, (*COLUMNS, *ID_COLUMNS, ANSWERABLE)))
 
-    def with_ids(self, metadata: Mapping[str, Any]) -> "Sample":
+    @property
+    def own_columns(self) -> frozenset[str]:
+        return frozenset(filter(self.has, (META + name for name in self.metadata)))
+
+    def has(self, column: str) -> bool:
+        if column in OPTIONAL_COLUMNS or column == "reference_context_ids":
+            return bool(self.value(column))
+        return self.value(column) not in ((None, "") if column.startswith(META) else (None,))
+
+    def value(self, column: str) -> Any:
+        return self.metadata.get(column.removeprefix(META)) if column.startswith(META) else getattr(self, column)
+
+    def with_metadata(self, metadata: Mapping[str, Any]) -> "Sample":
         found: dict[str, Any] = {column: as_ids(value) for column, value in id_columns(metadata).items()}
-        return replace(self, **found) if found else self
+        answerable = next((value for name, value in metadata.items() if name.strip().lower() == ANSWERABLE), None)
+        return replace(self, **found, answerable=as_boolean(answerable), metadata=metadata)
+
+    with_ids = with_metadata
 
 
 def id_columns(metadata: Mapping[str, Any]) -> dict[str, Any]:
@@ -58,6 +77,13 @@ def as_ids(value: object) -> tuple[str, ...] | None:
     return None
 
 
+def as_boolean(value: object) -> bool | None:
+    """A trace's metadata and a spreadsheet's cells hold one as text."""
+    if isinstance(value, str):
+        return BOOLEANS.get(value.strip().lower())
+    return value if isinstance(value, bool) else None
+
+
 def is_blank(value: str | tuple[str, ...]) -> bool:
     texts = (value,) if isinstance(value, str) else value
     return not any(text.strip() for text in texts)
@@ -66,6 +92,7 @@ def is_blank(value: str | tuple[str, ...]) -> bool:
 class NullReason(StrEnum):
     MISSING_INPUT = "missing_input"
     EMPTY_INPUT = "empty_input"
+    INVALID_VALUE = "invalid_value"
     NO_CLAIMS = "no_claims"
     TOO_LONG = "too_long"
     UNREADABLE_LANGUAGE = "unreadable_language"

@@ -22,7 +22,7 @@ def count():
             (item, name): value for item, row in rows.items() for name, value in row.scores.items() if value is not None
         }
         assignments = {item: Assignment(row.sample, tuple(job.metrics)) for item, row in rows.items()}
-        cells = CellStore(settings.JUDGE, job.project_id, uuid4(), assignments).reusable(values)
+        cells = CellStore(settings.JUDGE, job.project_id, uuid4(), assignments, job.catalogue).reusable(values)
         scored += len(values)
         found += sum(cell.value == values[key] for key, cell in cells.items())
     return scored, found

@@ -11,6 +11,7 @@ from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.statistics import drift
 from tracking.alerts.models import AlertKind, AlertRule
 from tracking.alerts.series import Series, recent_series, subject, turned
+from tracking.choice import skipped_on
 from tracking.health import hold_up
 from tracking.models import TraceState, Track
 from tracking.spending import tokens_left
@@ -39,8 +40,10 @@ def ruled_out(rule: AlertRule) -> str:
         return "The rule is turned off."
     if not track.active:
         return "The track is disabled."
-    if rule.metric and track.metrics and rule.metric not in track.metrics:
+    if rule.metric and rule.metric not in (track.metrics or METRICS):
         return f"The track does not score {rule.metric}."
+    if rule.metric and (reason := skipped_on(track).get(rule.metric)):
+        return f"{rule.metric} is skipped. {reason}"
     if rule.watches_scores and track.sample_rate == 0:
         return "The track's sample rate is 0, so no query is scored."
     if rule.kind == AlertKind.METRIC_FLOOR and turned(rule, rule.threshold) == 0:
@@ -108,7 +111,7 @@ def _unscored(rule: AlertRule, series: Series) -> str:
     if earlier and gap * sum(coverage) / earlier < MISSED_SCORES:
         return ""
     queries = "The newest query has" if gap == 1 else f"The newest {gap:,} queries have"
-    return f"{queries} no score for {rule.metric}, which needs {', '.join(METRICS[rule.metric].inputs)}."
+    return f"{queries} no score for {rule.metric}, which needs {', '.join(rule.track.catalogue[rule.metric].inputs)}."
 
 
 def _too_few(rule: AlertRule, series: Series) -> str:

@@ -6,7 +6,7 @@ import httpx
 from rest_framework import serializers
 
 from evalsvc.core.api.requests import Flag, Number, Text
-from evalsvc.core.api.serializers import METRIC_NAMES, ChoiceOrNull, MetricName, NullIfBlank, Paged, PlainSerializer
+from evalsvc.core.api.serializers import MetricName, NullIfBlank, Paged, PlainSerializer
 from tracking.alerts import models
 from tracking.alerts.models import AlertFormat, AlertKind, DeliveryStatus
 
@@ -67,7 +67,7 @@ class AlertRule(PlainSerializer):
     alert_uid = serializers.UUIDField(source="uid")
     name = serializers.CharField(help_text="What the rule watches for, in words.")
     kind = serializers.ChoiceField(AlertKind.values)
-    metric = ChoiceOrNull(METRIC_NAMES)
+    metric = NullIfBlank()
     threshold = serializers.FloatField(allow_null=True)
     minutes = serializers.FloatField(allow_null=True)
     url = NullIfBlank()

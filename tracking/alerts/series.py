@@ -10,7 +10,6 @@ from django.utils import timezone
 
 from evalsvc.core.data.selectors import score_of
 from evalsvc.scoring.diagnosis import Diagnosis
-from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.statistics import drift
 from tracking.alerts.models import AlertKind, AlertRule
 from tracking.models import QueryStatus, Trace, TraceState
@@ -63,7 +62,7 @@ def earlier_days(rule: AlertRule, series: Series, count: int) -> list[drift.Scor
 
 def turned(rule: AlertRule, value: float) -> float:
     """Between a value as users know it and one where higher is better, in either direction."""
-    return value if rule.metric and METRICS[rule.metric].higher_is_better else round(1 - value, 9)
+    return value if rule.metric and rule.track.catalogue[rule.metric].higher_is_better else round(1 - value, 9)
 
 
 def subject(rule: AlertRule) -> str:
@@ -75,7 +74,7 @@ def _series(rule: AlertRule, observed: list[Observation], judge: str) -> Series:
         observed = [each for each in observed if each.judge == judge]
     coverage = [each.value is not None for each in observed]
     observed = [each for each in observed if each.value is not None]
-    if rule.metric:
+    if rule.metric and not rule.track.catalogue[rule.metric].reads_metadata:
         # A sample that comes again gets the same score again, which is no new evidence. Its first time counts.
         observed = sorted({each.digest: each for each in reversed(observed)}.values())
     values = np.array([turned(rule, each.value or 0) for each in observed], dtype=float)
@@ -84,8 +83,12 @@ def _series(rule: AlertRule, observed: list[Observation], judge: str) -> Series:
 
 def _read(rule: AlertRule, since: datetime, until: datetime, limit: int) -> list[Observation]:
     """The newest in that time, oldest first. Each state is read apart, so that its index gives the order."""
+    own = rule.track.own_metrics.get(rule.metric)
     states = [TraceState.SCORED] + ([] if rule.watches_scores else [TraceState.SAMPLED_OUT, TraceState.OVER_BUDGET])
     traces: QuerySet[Trace] = rule.track.traces.filter(started_at__range=(since, until)).order_by("-started_at")
+    if own and own.redefined_at:
+        # Earlier scores measured something else.
+        traces = traces.filter(started_at__gte=own.redefined_at)
     rows = traces.values_list("started_at", "pk", _value(rule), "sample_digest", "judge_id")
     return sorted(Observation(*row) for state in states for row in rows.filter(state=state)[:limit])[-limit:]
 

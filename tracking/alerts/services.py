@@ -8,6 +8,7 @@ from django.utils import timezone
 from rest_framework.exceptions import ValidationError
 
 from evalsvc.core.data.db import lock, writing
+from evalsvc.core.metrics.selectors import check_known
 from evalsvc.core.work.leases import FINISHED
 from tracking.alerts.conditions import unwatched
 from tracking.alerts.messages import drop_pending, hurry_pending
@@ -21,6 +22,7 @@ CONDITION_FIELDS = {"kind", "metric", "threshold", "minutes", "active"}
 
 
 def create_rule(track: Track, **fields: Any) -> AlertRule:
+    check_known("metric", [fields.get("metric")], track.catalogue)
     if track.alert_rules.count() >= MAX_RULES:
         raise ValidationError(f"A track may have at most {MAX_RULES} alert rules.")
     secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
@@ -29,6 +31,7 @@ def create_rule(track: Track, **fields: Any) -> AlertRule:
 
 
 def update_rule(rule: AlertRule, **fields: Any) -> None:
+    check_known("metric", [fields.get("metric")], rule.track.catalogue)
     stored = AlertRule.objects.filter(pk=rule.pk)
     with writing():
         if not lock(stored):

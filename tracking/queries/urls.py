@@ -1,5 +1,6 @@
 from django.urls import path
 
+from tracking.groups import TrackGroupViewSet
 from tracking.queries.api import QueryViewSet
 
 urlpatterns = [
@@ -9,4 +10,5 @@ urlpatterns = [
     ),
     path("tracks/<str:track_uid>/stats", QueryViewSet.as_view({"get": "stats"}), name="stats"),
     path("tracks/<str:track_uid>/export", QueryViewSet.as_view({"get": "export"}), name="export"),
+    path("tracks/<str:track_uid>/groups", TrackGroupViewSet.as_view({"get": "groups"}), name="track-group-list"),
 ]

@@ -1,4 +1,4 @@
-"""The `meta.KEY=VALUE` filters that lists of rows and of queries take."""
+"""The `meta.KEY=VALUE` filters of rows and queries, and the `param.KEY=VALUE` ones of jobs."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,8 +7,10 @@ from drf_spectacular.utils import OpenApiParameter
 from rest_framework.exceptions import ValidationError
 
 from evalsvc.core.api.requests import Text
+from evalsvc.core.data.metadata import MAX_FILTER_CHARS
+from evalsvc.scoring.samples import META
 
-META = "meta."
+PARAM = "param."
 MAX_META_FILTERS = 10
 
 META_FILTERS = OpenApiParameter(
@@ -18,11 +20,18 @@ META_FILTERS = OpenApiParameter(
     explode=True,
     description=f"Up to {MAX_META_FILTERS} parameters `meta.KEY=VALUE`, such as `meta.user.id=42`.",
 )
+PARAM_FILTERS = OpenApiParameter(
+    "param",
+    {"type": "object", "additionalProperties": {"type": "string"}},
+    style="form",
+    explode=True,
+    description=f"Up to {MAX_META_FILTERS} parameters `param.KEY=VALUE`, such as `param.branch=main`.",
+)
 
 
-def meta_filters(query: Mapping[str, Any]) -> dict[str, str]:
-    text = Text(max_length=1000, allow_blank=True, trim_whitespace=False).run_validation
-    meta = {text(name.removeprefix(META)): text(value) for name, value in query.items() if name.startswith(META)}
+def meta_filters(query: Mapping[str, Any], prefix: str = META) -> dict[str, str]:
+    text = Text(max_length=MAX_FILTER_CHARS, allow_blank=True, trim_whitespace=False).run_validation
+    meta = {text(name.removeprefix(prefix)): text(value) for name, value in query.items() if name.startswith(prefix)}
     if len(meta) > MAX_META_FILTERS:
-        raise ValidationError(f"At most {MAX_META_FILTERS} `meta.` filters may be given.")
+        raise ValidationError(f"At most {MAX_META_FILTERS} `{prefix}` filters may be given.")
     return meta

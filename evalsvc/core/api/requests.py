@@ -1,9 +1,11 @@
 """Reads requests more strictly, and answers them more plainly, than DRF does by default."""
 
+import json
 import math
 from collections.abc import Iterable, Mapping
 from typing import IO, Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.exceptions import ParseError
 from rest_framework.negotiation import DefaultContentNegotiation
@@ -12,6 +14,7 @@ from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
 from evalsvc.core.api.errors import TooLarge
+from evalsvc.scoring.text import storable
 
 MAX_JSON_BYTES = 1024 * 1024
 
@@ -89,6 +92,22 @@ class Number(Finite):
         if isinstance(data, str):
             self.fail("invalid")
         return super().to_internal_value(data)
+
+
+@extend_schema_field(str)
+class JsonObject(serializers.Field[dict[str, Any], str, Any, Any]):
+    """A field of a form that holds a JSON object as text."""
+
+    def to_internal_value(self, data: object) -> dict[str, Any]:
+        try:
+            value = json.loads(data or "{}") if isinstance(data, str) else None
+        except (ValueError, RecursionError):
+            value = None
+        if not isinstance(value, dict):
+            raise serializers.ValidationError('Give a JSON object, such as {"name": "value"}.')
+        if any(isinstance(text, str) and text != storable(text) for text in (*value, *value.values())):
+            raise serializers.ValidationError("It holds a NUL or half of a surrogate pair.")
+        return value
 
 
 def body_size(request: Request) -> int:

@@ -5,12 +5,11 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from evalsvc.core.api.requests import Text
 from evalsvc.core.data.paging import DEFAULT_LIMIT, MAX_LIMIT
 from evalsvc.scoring.diagnosis import Diagnosis
-from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.samples import NullReason
 
-METRIC_NAMES = list(METRICS)
 DIAGNOSES = [diagnosis.value for diagnosis in Diagnosis]
 
 
@@ -19,11 +18,8 @@ class PlainSerializer(serializers.Serializer[Any]):
     pass
 
 
-class MetricName(serializers.ChoiceField):
-    default_error_messages = {"invalid_choice": f"{{input!r:.60}} is not a metric; choose from {', '.join(METRICS)}."}
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(METRIC_NAMES, **options)
+class MetricName(Text):
+    """Which names there are depends on the project, so `check_known` tests that."""
 
 
 class DiagnosisName(serializers.ChoiceField):

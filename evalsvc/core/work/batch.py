@@ -19,6 +19,7 @@ from evalsvc.core.work.cells import CellKey, CellStore
 from evalsvc.core.work.leases import Lease, LeaseLostError
 from evalsvc.core.work.presence import this_worker
 from evalsvc.scoring.config import JudgeConfig
+from evalsvc.scoring.metrics.metric import Catalogue
 from evalsvc.scoring.samples import JUDGE_FAULTS, Assignment, Cell, Usage
 
 # How soon a cancellation is noticed, and how much finished work a crash can cost.
@@ -39,10 +40,11 @@ class Batch:
     lease: Lease[Any]
     add_usage: Callable[[dict[int, Usage]], None]
     finish: Callable[[list[int]], None]
+    catalogue: Catalogue
     reuse: bool = True
 
     def __post_init__(self) -> None:
-        self._store = CellStore(self.judge, self.project_id, self.collection, self.assignments)
+        self._store = CellStore(self.judge, self.project_id, self.collection, self.assignments, self.catalogue)
         self._bill = Bill(self.assignments, self.add_usage)
         self._unfinished = dict(self.assignments)
         # Cells on their way to the database, from the engine's thread or from an earlier job.
@@ -54,7 +56,8 @@ class Batch:
         self._fill_in(self._store.saved())
         reused = self._reuse() if self.reuse else set()
         release_connection()
-        judged = judging.submit(self.judge, list(self._to_judge(reused)), str(self.project_id), self.collection)
+        wanted = list(self._to_judge(reused))
+        judged = judging.submit(self.judge, wanted, str(self.project_id), self.collection, self.catalogue)
         try:
             while not futures.wait([judged], min(BEAT_SECONDS, settings.LEASE_SECONDS / 4)).done:
                 if this_worker.stopping.is_set():

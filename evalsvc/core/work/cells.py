@@ -7,6 +7,7 @@ from django.db.models import Max, Q
 
 from evalsvc.core.models import StoredCell
 from evalsvc.scoring.config import JudgeConfig
+from evalsvc.scoring.metrics.metric import Catalogue
 from evalsvc.scoring.samples import Assignment, Cell, NullReason
 
 # A judge that failed may do better next time. One that found no claims would only say so again.
@@ -18,13 +19,13 @@ CellKey = tuple[int, str]
 
 class CellStore:
     def __init__(
-        self, judge: JudgeConfig, project_id: int, collection: UUID, assignments: Mapping[int, Assignment]
+        self, judge: JudgeConfig, project_id: int, collection: UUID, assignments: Mapping[int, Assignment], catalogue: Catalogue
     ) -> None:
         self._project_id = project_id
         self._collection = collection
         self._items = list(assignments)
         self._digests = {
-            (item, metric): judge.cell_digest(assignment.sample, metric)
+            (item, metric): judge.cell_digest(assignment.sample, catalogue[metric])
             for item, assignment in assignments.items()
             for metric in assignment.metrics
         }

@@ -10,6 +10,7 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
 from evalsvc.scoring.config import JudgeConfig
+from evalsvc.scoring.metrics.metric import Catalogue
 from evalsvc.scoring.samples import Assignment
 
 if TYPE_CHECKING:
@@ -19,8 +20,8 @@ _engines: dict[JudgeConfig, "Engine"] = {}
 _starting = threading.Lock()
 
 
-def submit(judge: JudgeConfig, assignments: Sequence[Assignment], project: str, line: Hashable) -> Future[None]:
-    return asyncio.run_coroutine_threadsafe(_score(judge, assignments, project, line), _loop())
+def submit(judge: JudgeConfig, assignments: Sequence[Assignment], project: str, line: Hashable, catalogue: Catalogue) -> Future[None]:
+    return asyncio.run_coroutine_threadsafe(_score(judge, assignments, project, line, catalogue), _loop())
 
 
 def warm_up() -> None:
@@ -37,13 +38,13 @@ def close() -> None:
         asyncio.run_coroutine_threadsafe(engine.aclose(), _loop()).result()
 
 
-async def _score(config: JudgeConfig, assignments: Sequence[Assignment], project: str, line: Hashable) -> None:
+async def _score(config: JudgeConfig, assignments: Sequence[Assignment], project: str, line: Hashable, catalogue: Catalogue) -> None:
     # Imported here so that web processes never load Ragas.
     from evalsvc.scoring.engine import Engine
 
     if config not in _engines:
         _engines[config] = Engine(config)
-    await _engines[config].score(assignments, project, line)
+    await _engines[config].score(assignments, project, line, catalogue)
 
 
 def _loop() -> asyncio.AbstractEventLoop:

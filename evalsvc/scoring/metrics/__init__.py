@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from evalsvc.scoring.metrics import ragas, retrieval
+from evalsvc.scoring.metrics import own, ragas, retrieval
+from evalsvc.scoring.metrics.metric import Metric
 
 # A new metric's module is listed here, and nowhere else. The order only decides how they are shown.
 METRICS = {metric.name: metric for module in (ragas, retrieval) for metric in module.METRICS}
@@ -11,8 +12,13 @@ METRICS = {metric.name: metric for module in (ragas, retrieval) for metric in mo
 STANDARD = tuple(metric.name for metric in ragas.METRICS)
 
 
+def catalogue(definitions: Mapping[str, own.Definition]) -> dict[str, Metric]:
+    """The built-in metrics, and then these."""
+    return METRICS | {name: own.defined(name, definitions[name]) for name in sorted(definitions)}
+
+
 def in_order(names: Iterable[str]) -> list[str]:
-    """Those that the catalogue lacks come last."""
+    """Users' own come last."""
     given = set(names)
     return [name for name in METRICS if name in given] + sorted(given.difference(METRICS))
 

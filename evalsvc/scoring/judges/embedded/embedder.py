@@ -10,7 +10,7 @@ from evalsvc.scoring.judges.embedded.catalog import EMBEDDING, MULTILINGUAL_EMBE
 from evalsvc.scoring.judges.embedded.language import ENGLISH, SAMPLE_CHARS, language_of, needs_multilingual
 from evalsvc.scoring.judges.embedded.network import Network
 from evalsvc.scoring.judges.embedded.threads import ModelThreads
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics.metric import Metric
 from evalsvc.scoring.samples import Sample
 
 
@@ -44,8 +44,8 @@ class MultilingualEmbedder(EmbeddedEmbedder):
 
     model = MULTILINGUAL_EMBEDDING
 
-    async def is_needed(self, sample: Sample, metric: str, project: str) -> bool:
-        texts = [text for column in METRICS[metric].inputs if isinstance(text := getattr(sample, column), str)]
+    async def is_needed(self, sample: Sample, metric: Metric, project: str) -> bool:
+        texts = [text for text in metric.read(sample).values() if isinstance(text, str)]
         return any([await self._language(text, project) not in (None, ENGLISH) for text in texts])
 
     async def _embed(self, text: str, project: str) -> Vector:

@@ -36,6 +36,7 @@ def read_reply(text: str, task: BaseModel, reply_type: type[Reply]) -> Reply:
     reply = _first_of_type(_without_thoughts(text), reply_type)
     _check_ranges(reply)
     _check_count(task, reply)
+    _check_level(task, reply)
     return reply
 
 
@@ -112,3 +113,8 @@ def _check_count(task: BaseModel, reply: BaseModel) -> None:
     # This prompt does not ask for one entry a statement, but Ragas would score an empty reply as perfect.
     if isinstance(reply, ClassificationWithReason) and not (reply.TP or reply.FP):
         raise InvalidReplyError("classifies none of the response's statements")
+
+
+def _check_level(task: BaseModel, reply: BaseModel) -> None:
+    if (highest := getattr(task, "highest_score", None)) and not 1 <= vars(reply)["score"] <= highest:
+        raise InvalidReplyError(f"has a `score` that is not from 1 to {highest}")

@@ -1,0 +1,49 @@
+"""Reads the options that describe an upload."""
+
+import json
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from evalsvc.cli.errors import CommandError
+from evalsvc.cli.terminal import harmless
+from evalsvc.scoring.text import storable
+
+# Not 007, 1.10 or 12e345, which may be an id, a version and a commit.
+PLAIN_VALUE = re.compile(r"true|false|-?(0|[1-9][0-9]{0,14})(\.[0-9]{0,9}[1-9])?")
+
+
+def pairs(flag: str, given: list[str] | None) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for text in given or ():
+        name, equals, value = storable(text).partition("=")
+        if not (equals and name.strip()):
+            raise CommandError(f"{flag} takes NAME=VALUE, not {text!r}.")
+        if found.setdefault(name.strip(), value) != value:
+            raise CommandError(f"{flag} gives {name!r} twice.")
+    return found
+
+
+def params(given: list[str] | None) -> dict[str, Any]:
+    return {
+        name: json.loads(text) if PLAIN_VALUE.fullmatch(text) else text
+        for name, text in pairs("--param", given).items()
+    }
+
+
+def definitions(path: Path | None) -> dict[str, Any]:
+    """The service checks what is in each table."""
+    if path is None:
+        return {}
+    try:
+        document = tomllib.loads(path.read_text("utf-8-sig"))
+        json.dumps(document)  # TOML has dates, which no field takes.
+    except OSError as error:
+        raise CommandError(harmless(f"Cannot read {path}: {error.strerror}.")) from None
+    except (ValueError, TypeError, RecursionError) as error:
+        raise CommandError(harmless(f"{path} is not a TOML file of metrics: {error}")) from None
+    metrics = document.pop("metrics", None)
+    if document or not metrics or not isinstance(metrics, dict):
+        raise CommandError(harmless(f"{path} must hold a table [metrics.NAME] for each metric, and nothing else."))
+    return metrics

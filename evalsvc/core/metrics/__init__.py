@@ -1,0 +1,1 @@
+"""The metrics that a project defines for itself."""

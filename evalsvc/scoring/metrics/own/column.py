@@ -1,0 +1,27 @@
+"""A score that the user worked out, and sent as a column."""
+
+import math
+from typing import Any
+
+from evalsvc.scoring.metrics.metric import Metric
+from evalsvc.scoring.samples import META, Cell, NullReason, as_boolean
+
+
+def metric(name: str, column: str) -> Metric:
+    async def score(*_: object, **inputs: Any) -> Cell:
+        value = inputs[META + column]
+        if 0 <= (number := _as_number(value)) <= 1:
+            return Cell(number)
+        error = f"{column} is {value!r:.200}, and must be a boolean or a number from 0 to 1."
+        return Cell(null_reason=NullReason.INVALID_VALUE, evidence={"error": error})
+
+    return Metric(name, (META + column,), f"Your own score, from the column {column}.", score)
+
+
+def _as_number(value: Any) -> float:
+    if (boolean := as_boolean(value)) is not None:
+        return float(boolean)
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        return math.nan

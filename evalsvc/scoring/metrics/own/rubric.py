@@ -1,0 +1,28 @@
+"""A question of the user's, which an LLM judge answers about each row."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from evalsvc.scoring.metrics.metric import Call, Metric
+from evalsvc.scoring.samples import OPTIONAL_COLUMNS, REQUIRED_COLUMNS, Cell, Sample
+
+PROMPT_TOKENS = 230
+REPLY_CHARS = 250
+
+
+def metric(name: str, question: str, levels: Sequence[str] | None) -> Metric:
+    async def score(llm: Any, _: object, **inputs: Any) -> Cell:
+        # Imported here so that web processes never load Ragas.
+        from evalsvc.scoring.metrics.own import rubric_prompts
+
+        if levels:
+            return await rubric_prompts.choose_level(llm, question, levels, inputs)
+        return await rubric_prompts.yes_or_no(llm, question, inputs)
+
+    def calls(sample: Sample) -> Iterator[Call]:
+        texts = (sample.user_input, sample.response or "", *sample.retrieved_contexts, sample.reference or "")
+        yield Call("rubric", PROMPT_TOKENS, (question, *(levels or ()), *texts), REPLY_CHARS)
+
+    return Metric(
+        name, REQUIRED_COLUMNS, question, score, calls=calls, optional_inputs=OPTIONAL_COLUMNS, needs_llm=True
+    )
