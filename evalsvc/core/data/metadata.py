@@ -11,6 +11,9 @@ from evalsvc.core.models import ScoredSample
 
 S = TypeVar("S", bound=ScoredSample)
 
+# The longest key or value that a `meta.` filter takes.
+MAX_FILTER_CHARS = 1000
+
 
 class MetadataText(Func):
     """The value under a key, as text. Django's own lookup takes a key such as "7" for an array index."""
@@ -19,8 +22,8 @@ class MetadataText(Func):
     arg_joiner = " ->> "
     output_field = TextField()
 
-    def __init__(self, key: str) -> None:
-        super().__init__("metadata", Cast(Value(key), TextField()))
+    def __init__(self, key: str, field: str = "metadata") -> None:
+        super().__init__(field, Cast(Value(key), TextField()))
 
     def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
         # SQLite would give a boolean as 1 or 0.

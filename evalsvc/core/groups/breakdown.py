@@ -1,0 +1,68 @@
+"""The groups as the API and the pages show them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db.models import QuerySet
+
+from evalsvc.core.groups.tallies import Tallies, Tally, tally
+from evalsvc.scoring.metrics import in_order
+from evalsvc.scoring.metrics.metric import Metric
+from evalsvc.scoring.statistics.groups import Sums, clearly_lower
+
+# Empty answers have no scores to be low, so the diagnoses are tested too. No metric can have this name.
+PASSES = "diagnosed ok"
+
+
+def break_down(samples: QuerySet[Any], key: str, catalogue: Mapping[str, Metric]) -> dict[str, Any]:
+    tallies = tally(samples, key, in_order(catalogue))
+    shown = sum(group.count for group in tallies.groups.values())
+    named = sum(value is not None for value in tallies.groups)
+    scored = {name: catalogue[name] for name, sums in tallies.whole.scores.items() if sums.count}
+    return {
+        "by": key,
+        "groups": _worst_first(tallies, scored),
+        "overall": _figures(tallies.whole, scored),
+        "left_out": {"groups": tallies.values - named, "count": tallies.whole.count - shown},
+    }
+
+
+def _worst_first(tallies: Tallies, metrics: Mapping[str, Metric]) -> list[dict[str, Any]]:
+    whole = _measures(tallies.whole, metrics)
+    measures = {value: _measures(group, metrics) for value, group in tallies.groups.items()}
+    lower = dict(zip(measures, clearly_lower(list(measures.values()), whole), strict=True))
+
+    def badness(value: str | None) -> tuple[bool, float, float]:
+        shortfalls = {name: whole[name].mean - sums.mean for name, sums in measures[value].items()}
+        return bool(lower[value]), shortfalls.get(PASSES, 0), sum(shortfalls.values())
+
+    return [
+        {
+            "value": value,
+            **_figures(tallies.groups[value], metrics),
+            "worse_on": [name for name in lower[value] if name != PASSES],
+            "more_problems": PASSES in lower[value],
+        }
+        for value in sorted(measures, key=badness, reverse=True)
+    ]
+
+
+def _measures(group: Tally, metrics: Mapping[str, Metric]) -> dict[str, Sums]:
+    """All that a group is tested on, turned so that higher is better."""
+    measures = {PASSES: group.passes}
+    for name, metric in metrics.items():
+        measures[name] = group.scores[name] if metric.higher_is_better else group.scores[name].negated()
+    return {name: sums for name, sums in measures.items() if sums.count}
+
+
+def _figures(group: Tally, metrics: Mapping[str, Metric]) -> dict[str, Any]:
+    return {
+        "count": group.count,
+        "metrics": {name: _mean(group.scores[name]) for name in metrics},
+        "diagnoses": dict(sorted(group.diagnoses.items(), key=lambda counted: -counted[1])),
+        "problems": round(1 - group.passes.mean, 6) if group.diagnoses else None,
+    }
+
+
+def _mean(sums: Sums) -> dict[str, Any]:
+    return {"mean": round(sums.mean, 6) if sums.count else None, "ci95": sums.interval, "count": sums.count}

@@ -1,0 +1,75 @@
+"""Has the database add up each group, so that no row need be read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from evalsvc.core.data.metadata import MAX_FILTER_CHARS, MetadataText
+from evalsvc.core.data.selectors import score_of
+from evalsvc.scoring.diagnosis import Diagnosis
+from evalsvc.scoring.statistics.groups import Sums
+
+MAX_GROUPS = 100
+
+# The ORM would parse a row's JSON again for every sum, and would need a second pass for the whole.
+# A value that is too long for a `meta.` filter could not lead to its rows, so it is left out.
+TALLIES = """
+    WITH samples AS ({samples})
+    SELECT TRUE, NULL, COUNT(DISTINCT label), {sums} FROM samples
+    UNION ALL
+    SELECT * FROM (
+        SELECT FALSE, label, 1, {sums} FROM samples
+        WHERE label IS NULL OR LENGTH(label) <= %s
+        GROUP BY label ORDER BY label IS NULL DESC, COUNT(*) DESC, label LIMIT %s
+    ) AS largest
+"""
+# In the order of the fields of `Sums`.
+SCORE_SUMS = ("COUNT({0})", "SUM({0})", "SUM({0} * {0})", "MIN({0})", "MAX({0})")
+
+
+@dataclass(frozen=True)
+class Tally:
+    count: int
+    diagnoses: dict[str, int]
+    scores: dict[str, Sums]
+
+    @property
+    def passes(self) -> Sums:
+        """Each diagnosis as a score: 1 for `ok`, and 0 for any other."""
+        diagnosed, ok = sum(self.diagnoses.values()), self.diagnoses.get(Diagnosis.OK, 0)
+        return Sums(diagnosed, ok, ok, lowest=int(ok == diagnosed), highest=int(ok > 0))
+
+
+@dataclass(frozen=True)
+class Tallies:
+    whole: Tally
+    # The largest groups by their value. None stands for the samples that lack the key.
+    groups: dict[str | None, Tally]
+    # How many values the key has, with those of the groups that are left out.
+    values: int
+
+
+def tally(samples: QuerySet[Any], key: str, metrics: Sequence[str]) -> Tallies:
+    scores = {f"score_{number}": score_of(metric) for number, metric in enumerate(metrics)}
+    selected, params = samples.order_by().values("diagnosis", label=MetadataText(key), **scores).query.sql_with_params()
+    sums = [
+        "COUNT(*)",
+        *(f"COUNT(*) FILTER (WHERE diagnosis = '{diagnosis}')" for diagnosis in Diagnosis),
+        *(aggregate.format(column) for column in scores for aggregate in SCORE_SUMS),
+    ]
+    with connection.cursor() as cursor:
+        cursor.execute(TALLIES.format(samples=selected, sums=", ".join(sums)), [*params, MAX_FILTER_CHARS, MAX_GROUPS])
+        (_, _, values, *whole), *groups = sorted(cursor.fetchall(), key=lambda row: not row[0])
+    return Tallies(_read(whole, metrics), {label: _read(row, metrics) for _, label, _, *row in groups}, values)
+
+
+def _read(row: Sequence[Any], metrics: Sequence[str]) -> Tally:
+    # A sum of no scores is NULL.
+    figures = (figure or 0 for figure in row)
+    count = next(figures)
+    diagnoses = {diagnosis.value: found for diagnosis in Diagnosis if (found := next(figures))}
+    return Tally(count, diagnoses, {metric: Sums(*islice(figures, len(SCORE_SUMS))) for metric in metrics})

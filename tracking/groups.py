@@ -1,0 +1,37 @@
+"""A track's queries by a key of their metadata."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.viewsets import ViewSet
+
+from evalsvc.core.api.auth import project_of
+from evalsvc.core.api.requests import validated
+from evalsvc.core.groups.breakdown import break_down
+from evalsvc.core.groups.keys import keys_on_offer
+from evalsvc.core.groups.serializers import Breakdown, GroupQuery
+from tracking.models import Trace, Track
+from tracking.queries.api import FILTERS
+from tracking.queries.serializers import read_filters
+from tracking.selectors import Filters, filtered_traces, matching_ids, track_of
+
+
+def groups_of(track: Track, filters: Filters, by: str) -> dict[str, Any]:
+    return break_down(Trace.objects.filter(pk__in=matching_ids(track, filters)), by, track.catalogue)
+
+
+def group_keys(track: Track) -> list[str]:
+    """Those of the newest scored queries, which an index finds whatever the track's size."""
+    return keys_on_offer(filtered_traces(track, Filters()).order_by("-started_at", "-id"))
+
+
+@extend_schema(tags=["tracking"])
+class TrackGroupViewSet(ViewSet):
+    @extend_schema(parameters=[GroupQuery, *FILTERS], responses=Breakdown)
+    def groups(self, request: Request, track_uid: str) -> Response:
+        """Break the queries that match the filters down by a key of their metadata."""
+        track = track_of(project_of(request), track_uid)
+        groups = groups_of(track, read_filters(request.query_params), **validated(GroupQuery, request.query_params))
+        return Response(Breakdown(groups).data)
