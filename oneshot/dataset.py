@@ -1,44 +1,32 @@
-"""Reads an uploaded dataset into samples, or lists what is wrong with it."""
+"""Reads an uploaded dataset of any format into samples, or lists what is wrong with it."""
 
-import io
-import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import islice
 from typing import IO, Any
 
-from evalsvc.core.files.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
+from evalsvc.core.files.limits import MAX_COLUMNS, MAX_ROWS
 from evalsvc.scoring.samples import (
+    ANSWERABLE,
     COLUMNS,
-    ID_COLUMNS,
-    OPTIONAL_COLUMNS,
     REQUIRED_COLUMNS,
     Sample,
+    as_boolean,
     as_ids,
     id_columns,
     is_blank,
 )
-from evalsvc.scoring.text import storable
-from oneshot import jsonl
-from oneshot.jsonl import JsonlError, Line, shorten, type_name
-from oneshot.problems import MAX_COUNTED, DatasetError, Problem
+from oneshot import advice
+from oneshot.columns import NAMES, ColumnMap, Renamer, folded, lookalikes
+from oneshot.fields import checked, ids_of, texts_of
+from oneshot.formats.cells import CellReader
+from oneshot.formats.readers import open_entries, unit_of
+from oneshot.formats.records import TOO_MANY_COLUMNS, TOO_MANY_ROWS, Entry, Record, Remark
+from oneshot.formats.values import clean
+from oneshot.problems import MAX_COUNTED, DatasetError, Fault, FileFault, Problem, shorten
 
-MAX_CONTEXTS = 1000  # In one row. Two metrics call the judge for every context.
-MAX_VALUES = 5_000_000  # In one file. Once parsed, a value as short as `[]` takes 25 times its size.
-
-# Older Ragas names and near misses, without separators or a plural. They earn advice, and are never read as the column.
-LOOKALIKES = {
-    "question": "user_input",
-    "query": "user_input",
-    "userinput": "user_input",
-    "answer": "response",
-    "response": "response",
-    "context": "retrieved_contexts",
-    "retrievedcontext": "retrieved_contexts",
-    "groundtruth": "reference",
-    "reference": "reference",
-}
-SEPARATORS = re.compile(r"[\s_-]+")
+RETRIEVED_IDS = "retrieved_context_ids"
 
 
 @dataclass(frozen=True)
@@ -54,43 +42,42 @@ class Dataset:
     warnings: list[str]
 
 
-def read_dataset(file: IO[bytes], needs_response: bool = True) -> Dataset:
+def read_dataset(
+    file: IO[bytes], needs_response: bool = True, format: str = "jsonl", columns: ColumnMap | None = None
+) -> Dataset:
     """Read a seekable file from its start, and leave it open and rewound. Bad input raises only `DatasetError`."""
-    if file.seek(0, io.SEEK_END) > MAX_BYTES:
-        raise DatasetError([_file_problem(f"is larger than {MAX_BYTES >> 20} MiB; split it into smaller files")])
-    reader = _Reader(REQUIRED_COLUMNS if needs_response else ("user_input",))
-    with jsonl.open_lines(file) as lines:
-        problems = list(islice(reader.read(lines), MAX_COUNTED))
+    reader = _Reader(REQUIRED_COLUMNS if needs_response else ("user_input",), columns or {}, unit_of(format))
+    with open_entries(file, format, columns or {}) as entries:
+        problems = list(islice(reader.read(entries), MAX_COUNTED))
     if problems:
-        raise DatasetError(problems)
+        raise DatasetError(problems, reader.unit)
     reader.note_empty_retrievals()
-    present = {column for row in reader.rows for column in row.sample.columns}
-    columns = [column for column in (*COLUMNS, *ID_COLUMNS) if column in present]
-    return Dataset(reader.rows, columns, list(reader.warnings.values()))
+    reader.note_empty_cells()
+    present = [column for column in NAMES if any(row.sample.has(column) for row in reader.rows)]
+    return Dataset(reader.rows, present, list(reader.warnings.values()))
 
 
 class _Reader:
     """Gathers rows and warnings. Problems are yielded, so that reading stops once the caller has enough."""
 
-    def __init__(self, required: tuple[str, ...]) -> None:
+    def __init__(self, required: tuple[str, ...], columns: ColumnMap, unit: str) -> None:
         self.required = required
+        self.unit = unit
+        self.renamer = Renamer(columns)
         self.rows: list[DatasetRow] = []
         self.warnings: dict[str, str] = {}
+        self.cells = CellReader(self.warnings, unit)
         # The rows whose list of contexts is empty or blank. One that is null or left out was just not recorded.
         self.empty_retrievals: list[int] = []
-        self.values_left = MAX_VALUES
+        self.contexts_have_ids = False
+        self.empty_cells: dict[str, list[int]] = defaultdict(list)
+        self.last_shape: object = None
 
-    def read(self, lines: Iterator[Line]) -> Iterator[Problem]:
+    def read(self, entries: Iterator[Entry]) -> Iterator[Problem]:
         try:
-            head = list(islice(lines, 2))
-            if not head:
-                yield _file_problem("is empty; write one JSON object with `user_input` and `response` on each line")
-            elif complaint := jsonl.other_format(head):
-                yield _file_problem(complaint, head[0].number)
-            else:
-                yield from self._read_lines(chain(head, lines))
-        except JsonlError as error:
-            yield _file_problem(str(error))
+            yield from self._read_entries(entries)
+        except FileFault as fault:
+            yield fault.problem
 
     def note_empty_retrievals(self) -> None:
         if not self.empty_retrievals:
@@ -106,112 +93,127 @@ class _Reader:
             f"Nothing was retrieved for {count}. They are retrieval misses, which the context metrics leave out."
         )
         for position in self.empty_retrievals:
-            row = self.rows[position]
-            self.rows[position] = replace(row, sample=replace(row.sample, nothing_retrieved=True))
+            sample, metadata = self.rows[position].sample, self.rows[position].metadata
+            if self.contexts_have_ids and not sample.retrieved_contexts:
+                # Or the retrieval metrics would leave out just the rows on which the retriever did worst.
+                metadata = _with_retrieved_ids(metadata, [])
+            self.rows[position] = DatasetRow(replace(sample, nothing_retrieved=True).with_metadata(metadata), metadata)
 
-    def _read_lines(self, lines: Iterator[Line]) -> Iterator[Problem]:
-        for count, line in enumerate(lines, start=1):
-            if count > MAX_ROWS:
-                yield _file_problem(f"has more than {MAX_ROWS} rows; split it into smaller files", line.number)
-                return
-            self.values_left -= jsonl.count_values(line, self.values_left)
-            if self.values_left < 0:
-                complaint = f"holds more than {MAX_VALUES:,} JSON values; remove long lists, such as embeddings"
-                yield _file_problem(complaint, line.number)
-                return
-            try:
-                yield from self._read_row(jsonl.parse_object(line), line.number)
-            except JsonlError as error:
-                yield Problem(line.number, None, f"The line {error}.")
+    def note_empty_cells(self) -> None:
+        """In a table these may be a line of totals, a note, or merged cells."""
+        for column, lines in self.empty_cells.items():
+            count = f"{len(lines):,} of {len(self.rows):,} rows"
+            self.warnings[f"empty {column}"] = f"`{column}` is empty on {count}, first on {self.unit} {lines[0]}."
 
-    def _read_row(self, pairs: jsonl.Pairs, line: int) -> Iterator[Problem]:
-        if len(pairs) > MAX_COLUMNS:
-            raise JsonlError(f"has more than {MAX_COLUMNS} columns; remove those that you do not need")
+    def _read_entries(self, entries: Iterator[Entry]) -> Iterator[Problem]:
+        count = 0
+        first_names: list[str] = []
+        for entry in entries:
+            if isinstance(entry, Remark):
+                self.warnings.setdefault(entry.topic, entry.text)
+                continue
+            if (count := count + 1) > MAX_ROWS:
+                raise FileFault(TOO_MANY_ROWS, entry.line)
+            if isinstance(entry, Problem):
+                yield entry
+            elif len(entry.pairs) > MAX_COLUMNS:
+                yield Problem(entry.line, None, f"The {self.unit} {TOO_MANY_COLUMNS}.")
+            else:
+                written = tuple(name for name, _ in entry.pairs)
+                first_names = first_names or list(written)
+                names = self.renamer.rename(written)
+                # A table's header speaks for all of its rows.
+                if entry.from_table and (faults := self._header_faults(written, [name for name, _ in names])):
+                    yield from faults
+                    return
+                yield from self._read_row(entry, names)
+        if not count:
+            raise FileFault("has no rows; add one for each question")
+        if first_names:
+            yield from self._not_found(first_names)
+
+    def _header_faults(self, written: tuple[str, ...], names: list[str]) -> list[Problem]:
+        lacking = (column for column in self.required if column not in names)
+        return self._not_found(written) or [Problem(None, column, advice.missing(column, names)) for column in lacking]
+
+    def _not_found(self, names: tuple[str, ...] | list[str]) -> list[Problem]:
+        unseen = self.renamer.unseen.items()
+        return [Problem(None, ours, advice.not_found(ours, theirs, names)) for ours, theirs in unseen]
+
+    def _read_row(self, record: Record, names: list[tuple[str, int]]) -> Iterator[Problem]:
         fields: dict[str, Any] = {}
         refused = set()
-        for written, value in pairs:
-            name = _column_name(written)
+        for name, position in names:
+            value = record.pairs[position][1]
             try:
                 if name in fields or name in refused:
-                    raise JsonlError("appears twice in the row; remove or rename one")
-                fields[name] = _checked(name, jsonl.clean(value))
-            except JsonlError as error:
+                    raise Fault("appears twice in the row; remove or rename one")
+                if record.from_table:
+                    value = self.cells.read(name, value, record.line)
+                fields[name] = checked(name, clean(value))
+            except Fault as fault:
                 refused.add(name)
-                yield Problem(line, shorten(name), f"`{shorten(name)}` {error}.")
+                yield Problem(record.line, shorten(name), f"`{shorten(name)}` {fault}.")
 
-        metadata = {name: value for name, value in fields.items() if name not in COLUMNS}
         for column in self.required:
             if fields.get(column) is None and column not in refused:
                 refused.add(column)
-                yield Problem(line, column, _missing(column, fields))
+                yield Problem(record.line, column, self._missing(column, fields))
+            elif record.from_table and fields.get(column) == "":
+                self.empty_cells[column].append(record.line)
         if not refused:
-            contexts = fields.get("retrieved_contexts")
-            if contexts is not None and is_blank(contexts):
-                self.empty_retrievals.append(len(self.rows))
-            sample = Sample(fields["user_input"], fields.get("response"), contexts or (), fields.get("reference"))
-            self.rows.append(DatasetRow(sample.with_ids(metadata), metadata))
-            self._warn_of_odd_ids(metadata, line)
-            self._warn_of_lookalikes(sample, metadata)
+            self._keep(fields, record.line)
 
-    def _warn_of_odd_ids(self, metadata: dict[str, Any], line: int) -> None:
+    def _missing(self, column: str, fields: dict[str, Any]) -> str:
+        if column in fields:
+            return advice.null(column)
+        if column in self.renamer.columns:
+            return f"The column `{shorten(self.renamer.columns[column])}`, named for `{column}`, is missing."
+        return advice.missing(column, fields)
+
+    def _keep(self, fields: dict[str, Any], line: int) -> None:
+        metadata = {name: value for name, value in fields.items() if name not in COLUMNS}
+        contexts = fields.get("retrieved_contexts")
+        texts = texts_of(contexts or [])
+        if contexts is not None and is_blank(texts):
+            self.empty_retrievals.append(len(self.rows))
+        if contexts and any(isinstance(context, dict) and context.get("id") is not None for context in contexts):
+            metadata = self._with_ids_of(contexts, metadata, line)
+        sample = Sample(fields["user_input"], fields.get("response"), texts, fields.get("reference"))
+        self.rows.append(DatasetRow(sample.with_metadata(metadata), metadata))
+        self._warn_of_odd_shapes(metadata, line)
+        self._warn_of_lookalikes(self.rows[-1])
+
+    def _with_ids_of(self, contexts: list[Any], metadata: dict[str, Any], line: int) -> dict[str, Any]:
+        if (ids := ids_of(contexts)) is not None:
+            self.contexts_have_ids = True
+            return _with_retrieved_ids(metadata, ids)
+        if id_columns(metadata).get(RETRIEVED_IDS) is None:
+            fault = f"Not every context on {self.unit} {line} has a string or an integer as its `id`."
+            self.warnings.setdefault("context ids", f"{fault} Such rows get no retrieval scores.")
+        return metadata
+
+    def _warn_of_odd_shapes(self, metadata: dict[str, Any], line: int) -> None:
         for column, value in id_columns(metadata).items():
             if value not in (None, "") and as_ids(value) is None:
-                fault = f"`{column}` is not a list of strings or integers on line {line}."
+                fault = f"`{column}` is not a list of strings or integers on {self.unit} {line}."
                 self.warnings.setdefault(column, f"{fault} Such rows get no retrieval scores.")
+        for name, value in metadata.items():
+            if folded(name) == ANSWERABLE and value not in (None, "") and as_boolean(value) is None:
+                fault = f"`{ANSWERABLE}` is not true or false on {self.unit} {line}."
+                self.warnings.setdefault(ANSWERABLE, f"{fault} Such rows get no `refusal_accuracy`.")
 
-    def _warn_of_lookalikes(self, sample: Sample, metadata: dict[str, Any]) -> None:
-        for column in OPTIONAL_COLUMNS:
-            if column not in sample.columns and column not in self.warnings and (name := _lookalike(column, metadata)):
-                self.warnings[column] = f"`{name}` is ignored in scoring; to use it, rename `{name}` to `{column}`."
-
-
-def _file_problem(complaint: str, line: int | None = None) -> Problem:
-    return Problem(line, None, f"The file {complaint}.")
-
-
-def _column_name(written: str) -> str:
-    """Our four columns match in any case and with outer spaces. Other names stay as they were written."""
-    folded = written.strip().lower()
-    return folded if folded in COLUMNS else storable(written)
+    def _warn_of_lookalikes(self, row: DatasetRow) -> None:
+        shape = (tuple(row.metadata), row.sample.columns)
+        if shape == self.last_shape:
+            return
+        self.last_shape = shape
+        alike = lookalikes(row.metadata, taken={*row.sample.columns, *self.renamer.columns})
+        for column in alike:
+            self.warnings.setdefault(f"lookalike {column}", advice.ignored(column, alike))
 
 
-def _checked(name: str, value: Any) -> Any:
-    if name not in COLUMNS:
-        return value
-    if name == "retrieved_contexts" and value == []:
-        return ()
-    if value is None or (name in OPTIONAL_COLUMNS and value in ("", [])):
-        return None
-    if name == "retrieved_contexts":
-        return _contexts(value)
-    if not isinstance(value, str):
-        advice = "put it in quotes" if isinstance(value, int | float) else "give its text as one string"
-        raise JsonlError(f"must be a string, but is {type_name(value)}; {advice}")
-    return value
-
-
-def _contexts(value: Any) -> tuple[str, ...]:
-    wanted = "must be a list of strings"
-    if not isinstance(value, list):
-        raise JsonlError(f'{wanted}, but is {type_name(value)}; write ["one", "two"], with no quotes around the list')
-    if len(value) > MAX_CONTEXTS:
-        raise JsonlError(f"has {len(value)} contexts, over the limit of {MAX_CONTEXTS}; keep those that the model saw")
-    for position, context in enumerate(value, start=1):
-        if not isinstance(context, str):
-            raise JsonlError(f"{wanted}, but item {position} is {type_name(context)}; give only each context's text")
-    return tuple(value)
-
-
-def _missing(column: str, fields: dict[str, Any]) -> str:
-    if column in fields:
-        return f'The required column `{column}` is null, which counts as missing; give it a string, even "".'
-    if name := _lookalike(column, fields):
-        return f"The required column `{column}` is missing; rename `{name}` to `{column}`."
-    return f"The required column `{column}` is missing; add it to the row."
-
-
-def _lookalike(column: str, fields: dict[str, Any]) -> str | None:
-    for name in fields:
-        if LOOKALIKES.get(SEPARATORS.sub("", name).lower().removesuffix("s")) == column:
-            return shorten(name)
-    return None
+def _with_retrieved_ids(metadata: dict[str, Any], ids: list[Any]) -> dict[str, Any]:
+    """The row's own column comes first, unless it is null."""
+    name = next((name for name in metadata if folded(name) == RETRIEVED_IDS), RETRIEVED_IDS)
+    return metadata | {name: ids} if metadata.get(name) is None else metadata

@@ -11,6 +11,7 @@ MAX_LISTED = 20
 MAX_COUNTED = 20_000
 # A mistake that is made more often than this is said once.
 FEW = 3
+MAX_QUOTED = 60  # Characters of a name from the file.
 
 
 @dataclass(frozen=True)
@@ -20,12 +21,26 @@ class Problem:
     message: str
 
 
+class Fault(Exception):
+    """What is wrong and how to mend it, worded to follow a subject such as "the line" or a column's name."""
+
+
+class FileFault(Exception):
+    """A fault that ends the reading, worded to follow "the file"."""
+
+    def __init__(self, complaint: str, line: int | None = None) -> None:
+        super().__init__(complaint, line)
+        self.problem = Problem(line, None, f"The file {complaint}.")
+
+
 class DatasetError(Exception):
-    def __init__(self, found: Iterable[Problem]) -> None:
+    def __init__(self, found: Iterable[Problem], unit: str = "line") -> None:
+        """`unit` is what a problem's `line` counts. Not every format has lines."""
+        self.unit = unit
         counted = list(islice(found, MAX_COUNTED))
         super().__init__(counted[:1])
         groups = _grouped(counted)[:MAX_LISTED]
-        self.problems = [_said_once(same) for same in groups]
+        self.problems = [_said_once(same, unit) for same in groups]
         self.total = len(counted)
         self.unlisted = self.total - sum(map(len, groups))
 
@@ -39,7 +54,7 @@ class DatasetError(Exception):
         first = self.problems[0]
         sentence = first.message.removesuffix(".")
         if first.line is not None:
-            sentence = f"Line {first.line}: {sentence[0].lower()}{sentence[1:]}"
+            sentence = f"{self.unit.title()} {first.line}: {sentence[0].lower()}{sentence[1:]}"
         return f"{sentence} (the first of {self.tally})." if len(self.problems) > 1 else f"{sentence}."
 
 
@@ -55,8 +70,15 @@ def _grouped(problems: list[Problem]) -> list[list[Problem]]:
     return sorted(groups, key=lambda same: same[0].line or 0)
 
 
-def _said_once(same: list[Problem]) -> Problem:
+def _said_once(same: list[Problem], unit: str) -> Problem:
     if len(same) == 1:
         return same[0]
     lines = ", ".join(str(problem.line) for problem in same[:FEW]) + (", …" if len(same) > FEW else "")
-    return replace(same[0], message=f"{same[0].message.removesuffix('.')} ({len(same):,} times, on lines {lines}).")
+    sentence = same[0].message.removesuffix(".")
+    return replace(same[0], message=f"{sentence} ({len(same):,} times, on {unit}s {lines}).")
+
+
+def shorten(name: str) -> str:
+    """A name from the file, made fit to quote in a message."""
+    shown = "".join(character if character.isprintable() else "\ufffd" for character in name[:MAX_QUOTED])
+    return shown + "…" if len(name) > MAX_QUOTED else shown

@@ -9,10 +9,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evalsvc.core.files.limits import MAX_BYTES, MAX_ROWS
+from evalsvc.core.files.limits import MAX_BYTES, MAX_ROWS, MAX_VALUES
 from evalsvc.scoring.samples import COLUMNS, Sample
-from oneshot.dataset import MAX_CONTEXTS, MAX_VALUES, DatasetRow, read_dataset
-from oneshot.jsonl import MAX_DEPTH
+from oneshot.dataset import DatasetRow, read_dataset
+from oneshot.fields import MAX_CONTEXTS
+from oneshot.formats.values import MAX_DEPTH
 from oneshot.problems import DatasetError
 
 ROW = '{"user_input":"q","response":"a"}'
@@ -161,8 +162,8 @@ def test_older_required_names_are_refused_with_the_new_name():
     assert places(error) == [(1, "user_input"), (1, "response")]
     assert "rename `answer` to `response`" in error.problems[1].message
     assert str(error) == (
-        "Line 1: the required column `user_input` is missing; rename `question` to `user_input`"
-        " (the first of 2 problems)."
+        "Line 1: the required column `user_input` is missing; rename `question` to `user_input`,"
+        " or add `--column user_input=question --column response=answer` (the first of 2 problems)."
     )
 
 
