@@ -16,7 +16,7 @@ class Meaning(NamedTuple):
 
 
 DIAGNOSES: dict[str, Meaning] = {
-    Diagnosis.OK: Meaning("OK", "good", "Every check that had a score passed."),
+    Diagnosis.OK: Meaning("OK", "good", "Every built-in check that had a score passed."),
     Diagnosis.RETRIEVAL_MISS: Meaning(
         "Retrieval miss", "bad", "The contexts lack what the question needs. Look at the retriever and the index."
     ),

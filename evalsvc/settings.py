@@ -30,7 +30,7 @@ WEBHOOK_ALLOW_PRIVATE = env.webhook_allow_private
 TRUSTED_PROXY = env.trusted_proxy
 
 # What the sweeper looks after, named in strings because the apps depend on the core and not the other way round.
-BACKLOGS = ["oneshot.work.backlog", "tracking.work.backlog"]
+BACKLOGS = ["oneshot.work.backlog", "oneshot.work.quick_backlog", "tracking.work.backlog"]
 # The web tier does these too, so that alerts still go out when every worker is down.
 WATCH_CHORES = ["tracking.alerts.checking.check_alerts", "tracking.alerts.delivery.deliver_due"]
 CHORES = [

@@ -14,13 +14,12 @@ from evalsvc.core.api.serializers import MetricName, PlainSerializer
 from evalsvc.core.files.limits import MAX_BYTES
 from evalsvc.core.metrics.serializers import checked_definitions
 from evalsvc.scoring.config import DEFAULT
-from evalsvc.scoring.samples import ANSWERABLE, COLUMNS, ID_COLUMNS
+from oneshot.columns import NAMES
 from oneshot.formats import FORMATS, format_of
 from oneshot.models import Job, JobStatus
 
 AUTO = "auto"
 UPLOAD_FORMATS = [*FORMATS, AUTO]
-MAPPED_COLUMNS = (*COLUMNS, *ID_COLUMNS, ANSWERABLE)
 MAX_PARAMS = 50
 MAX_PARAM_NAME = 100
 MAX_PARAM_TEXT = 1000
@@ -61,8 +60,8 @@ class Upload(PlainSerializer):
 
     def validate_columns(self, columns: dict[str, Any]) -> dict[str, Any]:
         for ours, theirs in columns.items():
-            if ours not in MAPPED_COLUMNS:
-                choices = ", ".join(MAPPED_COLUMNS)
+            if ours not in NAMES:
+                choices = ", ".join(NAMES)
                 raise serializers.ValidationError(f"Put our name first: {ours!r:.60} is not one of {choices}.")
             if not isinstance(theirs, str) or not theirs.strip() or len(theirs) > MAX_PARAM_TEXT:
                 raise serializers.ValidationError(f"Give the name of the file's column for {ours}, as a string.")

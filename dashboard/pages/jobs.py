@@ -32,7 +32,7 @@ from oneshot.problems import DatasetError
 def job(request: PageRequest, eval_uid: str) -> HttpResponse:
     job = selectors.job_of(request.project, eval_uid)
     running = job.status in UNFINISHED
-    context = {"job": job, "running": running, "waiting_reason": _hold_up(job) if running else ""}
+    context = {"job": job, "running": running, "waiting_reason": hold_up(job) if running else ""}
     if is_poll(request):
         return render(request, "dashboard/parts/progress.html", context) if running else HttpResponseClientRefresh()
     context["group_keys"] = group_keys(job)
@@ -45,7 +45,7 @@ def _other_judges(job: Job) -> list[tuple[str, str]]:
     return [(name, text) for name, text in forms.judge_choices() if offered[name].identity != job.judge_id]
 
 
-def _hold_up(job: Job) -> str:
+def hold_up(job: Job) -> str:
     """A job that `evalsvc eval` runs without a server has a worker of its own."""
     workers = live_workers() | recent_workers().filter(private=True)
     ours = [worker for worker in workers if not worker.private or job.worker_group in worker.groups]

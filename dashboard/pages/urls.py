@@ -1,9 +1,23 @@
 from django.urls import include, path
 
-from dashboard.pages import accounts, alerts, compare, groups, home, job_list, jobs, joining, projects, tracks
+from dashboard.pages import (
+    accounts,
+    alerts,
+    compare,
+    groups,
+    home,
+    job_list,
+    jobs,
+    joining,
+    metrics,
+    projects,
+    ranking,
+    tracks,
+)
 
 job = [
     path("cancel", jobs.cancel, name="job-cancel"),
+    path("rename", job_list.rename, name="job-rename"),
     path("score-again", jobs.score_again, name="job-score-again"),
     path("delete", jobs.delete, name="job-delete"),
     path("result.json", jobs.download_json, name="job-json"),
@@ -46,9 +60,15 @@ urlpatterns = [
     path("projects/<str:project_uid>/", include(project)),
     path("join/<str:token>", joining.join, name="join"),
     path("compare", compare.compare, name="compare"),
+    path("ranking", ranking.ranking, name="ranking"),
     path("jobs", job_list.jobs, name="jobs"),
     path("jobs/<str:eval_uid>", jobs.job, name="job"),
     path("jobs/<str:eval_uid>/", include(job)),
+    # `/metrics` is Prometheus's.
+    path("own-metrics", metrics.metrics, name="own-metrics"),
+    path("own-metrics/<str:metric_name>", metrics.metric, name="own-metric"),
+    path("own-metrics/<str:metric_name>/delete", metrics.delete, name="own-metric-delete"),
+    path("trials/<str:eval_uid>", metrics.trial, name="trial"),
     path("tracks", tracks.tracks, name="tracks"),
     path("tracks/<str:track_uid>", tracks.track, name="track"),
     path("tracks/<str:track_uid>/", include(track)),

@@ -1,17 +1,14 @@
 """Reads the options that describe an upload."""
 
 import json
-import re
 import tomllib
 from pathlib import Path
 from typing import Any
 
 from evalsvc.cli.errors import CommandError
 from evalsvc.cli.terminal import harmless
+from evalsvc.params import typed_param
 from evalsvc.scoring.text import storable
-
-# Not 007, 1.10 or 12e345, which may be an id, a version and a commit.
-PLAIN_VALUE = re.compile(r"true|false|-?(0|[1-9][0-9]{0,14})(\.[0-9]{0,9}[1-9])?")
 
 
 def pairs(flag: str, given: list[str] | None) -> dict[str, str]:
@@ -26,10 +23,7 @@ def pairs(flag: str, given: list[str] | None) -> dict[str, str]:
 
 
 def params(given: list[str] | None) -> dict[str, Any]:
-    return {
-        name: json.loads(text) if PLAIN_VALUE.fullmatch(text) else text
-        for name, text in pairs("--param", given).items()
-    }
+    return {name: typed_param(text) for name, text in pairs("--param", given).items()}
 
 
 def definitions(path: Path | None) -> dict[str, Any]:

@@ -62,8 +62,6 @@ class Sample:
         answerable = next((value for name, value in metadata.items() if name.strip().lower() == ANSWERABLE), None)
         return replace(self, **found, answerable=as_boolean(answerable), metadata=metadata)
 
-    with_ids = with_metadata
-
 
 def id_columns(metadata: Mapping[str, Any]) -> dict[str, Any]:
     """Their names match as the other columns' do, in any case and with outer spaces."""

@@ -184,3 +184,15 @@ def test_a_url_with_no_key_offers_both_ways_out(remote, dataset):
 
     assert "Set EVALSVC_API_KEY" in error
     assert "unset" in error
+
+
+def test_a_spreadsheet_is_gated_on_a_house_rule(remote, client, tmp_path):
+    (tmp_path / "answers.csv").write_text("Question;Answer\nHow long?;30 days [1].\nWhy?;Because.\n")
+    (tmp_path / "rules.toml").write_text("[metrics.cites]\nkind = 'pattern'\npattern = '\\[\\d+\\]'\n", "utf-8-sig")
+    flags = "--column user_input=Question --column response=Answer --param k=3 --define rules.toml --require cites>=0.9"
+
+    ran = run_cli("eval", "answers.csv", *flags.split(), env=remote, cwd=tmp_path)
+
+    assert ran.returncode == 1, ran.stderr
+    assert "cites is 0.5, and must be >= 0.9." in ran.stderr
+    assert [job["params"] for job in client.jobs.list()] == [{"k": 3}]

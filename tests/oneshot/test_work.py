@@ -13,6 +13,7 @@ from evalsvc.core.work.leases import MAX_ATTEMPTS
 from evalsvc.core.work.presence import this_worker
 from evalsvc.scoring import config
 from evalsvc.scoring.config import Endpoint
+from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.samples import Sample
 from oneshot.models import Job, Slice
 from oneshot.rescue import rescue_jobs
@@ -183,7 +184,7 @@ def test_an_upgrade_starts_a_running_job_again_once_the_old_workers_are_gone(api
     assert (job["status"], job["summary"]["semantic_similarity"]["count"]) == ("completed", 21)
     assert "upgraded while this job ran" in job["warnings"][0]
     assert {cell.digest for cell in StoredCell.objects.all()} == {
-        settings.JUDGE.cell_digest(row.sample, "semantic_similarity") for row in Job.objects.get().rows.all()
+        settings.JUDGE.cell_digest(row.sample, METRICS["semantic_similarity"]) for row in Job.objects.get().rows.all()
     }
 
 

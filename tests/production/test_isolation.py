@@ -22,8 +22,8 @@ SECRET = "classified"
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 PUBLIC = {"/healthz", "/readyz", "/api/schema", "/api/docs", "/admin/login/", "/login", "/logout"}
 # The routes that take no id, because they list or create things in the caller's own project.
-OWN_THINGS = ("/jobs", "/oneshot/estimate", "/tracks", "/keys", "/password", "/project", "/projects", "/judges")
-POSTS_THAT_READ = ("/oneshot/results", "/oneshot/estimate")
+OWN_THINGS = ("/jobs", "/oneshot/estimate", "/oneshot/read", "/tracks", "/project", "/judges", "/metrics")
+POSTS_THAT_READ = ("/oneshot/results", "/oneshot/estimate", "/oneshot/read")
 # What any member may post, since it concerns only themselves.
 PERSONAL = ("/keys", "/password", "/projects", "/leave")
 ROUTES = {simplify_regex(pattern) for _, pattern, *_ in extract_views_from_urlpatterns(get_resolver().url_patterns)}
@@ -31,7 +31,9 @@ ADMIN = {route for route in ROUTES if route.startswith("/admin/")}
 API = {route for route in ROUTES if "/v1/eval/" in route}
 # These go by a secret of their own, which the walk does not have.
 BY_SECRET = {"/metrics", "/files/<path:name>", "/join/<str:token>"}
-PAGES = ROUTES - API - ADMIN - PUBLIC - BY_SECRET
+# It finds only a job that is a trial, and has a test of its own.
+TRIAL = "/trials/<str:eval_uid>"
+PAGES = ROUTES - API - ADMIN - PUBLIC - BY_SECRET - {TRIAL}
 
 
 @pytest.fixture
@@ -45,8 +47,11 @@ def victim(track):
     track.score(spans)
     job = api.score([row], name=SECRET)
     rule = api.post(f"{track.path}/alerts", {"kind": "silence"}).json()
+    api.post("/metrics", {"name": "cites", "kind": "pattern", "pattern": SECRET})
     return {
+        "metric_name": "cites",
         "eval_uid": job["eval_uid"],
+        "other_uid": api.score([row], name=SECRET)["eval_uid"],
         "track_uid": track.uid,
         "trace_id": trace_id(spans),
         "alert_uid": rule["alert_uid"],
@@ -68,7 +73,8 @@ def stored():
 
 def send(client, method, route, ids):
     path = re.sub(r"<(?:\w+:)?(\w+)>", lambda found: "1" if route in ADMIN else ids[found[1]], route)
-    jobs = {"baseline": ids["eval_uid"], "candidate": ids["eval_uid"]}
+    jobs = {"baseline": ids["eval_uid"], "candidate": ids["eval_uid"], "by": "topic"}
+    jobs["jobs"] = f"{ids['eval_uid']},{ids['other_uid']}"
     path += "?" + urlencode({**jobs, "project": ids["project_uid"], **ids})
     body = json.dumps({"eval_uid": ids["eval_uid"], "active": False})
     return client.generic(method, path, body, "application/json", headers={"evalsvc-track-uid": ids["track_uid"]})

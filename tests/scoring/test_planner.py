@@ -28,7 +28,7 @@ def test_each_metric_is_planned_or_explained(columns, wanted):
 @seeded
 @given(samples)
 def test_a_cell_misses_an_input_exactly_when_its_row_alone_would_skip_the_metric(sample):
-    missing = {name for name in STANDARD if reason_not_to_judge(sample, name) == "missing_input"}
+    missing = {name for name in STANDARD if reason_not_to_judge(sample, METRICS[name]) == "missing_input"}
 
     assert missing == set(plan(sample.columns).skipped)
 
@@ -47,4 +47,4 @@ def test_a_cell_misses_an_input_exactly_when_its_row_alone_would_skip_the_metric
     ],
 )
 def test_reasons_not_to_judge(sample, metric, reason):
-    assert reason_not_to_judge(sample, metric) == reason
+    assert reason_not_to_judge(sample, METRICS[metric]) == reason

@@ -9,7 +9,7 @@ import pytest
 from evalsvc.scoring.config import JudgeConfig, sample_digest
 from evalsvc.scoring.diagnosis import diagnose
 from evalsvc.scoring.estimate import estimate_usage
-from evalsvc.scoring.metrics import STANDARD
+from evalsvc.scoring.metrics import METRICS, STANDARD
 from evalsvc.scoring.reasoning import without_reasoning
 from tests.scoring.engine_kit import HALF_RIGHT
 from tests.support.otlp import rag_trace
@@ -83,7 +83,8 @@ def test_digests_estimates_and_diagnoses_go_by_the_answer():
 
     assert HALF_RIGHT.judged is HALF_RIGHT
     assert sample_digest(thought) == sample_digest(HALF_RIGHT)
-    assert JudgeConfig().cell_digest(thought, "faithfulness") == JudgeConfig().cell_digest(HALF_RIGHT, "faithfulness")
+    metric = METRICS["faithfulness"]
+    assert JudgeConfig().cell_digest(thought, metric) == JudgeConfig().cell_digest(HALF_RIGHT, metric)
     assert estimate_usage([thought], STANDARD) == estimate_usage([HALF_RIGHT], STANDARD)
     assert diagnose(replace(HALF_RIGHT, response="Hm.</think>I don't know."), {}) == "refusal"
 

@@ -116,7 +116,7 @@ def test_nothing_in_its_openapi_document_is_broken(source):
         lambda _, schemas: schemas["Usage"]["properties"]["judge_calls"].update(type="string"),
         lambda _, schemas: schemas["NewTrackRequest"]["required"].append("judge"),
         lambda _, schemas: schemas["NewTrackRequest"]["properties"]["name"].update(maxLength=5),
-        lambda _, schemas: schemas["MetricName"]["enum"].pop(),
+        lambda _, schemas: schemas["Diagnosis"]["enum"].pop(),
     ],
 )
 def test_a_break_would_be_noticed(damage):

@@ -60,6 +60,9 @@ def follow_up(rule: AlertRule) -> Finding | Ending:
         return Ending(reason) if rule.kind == AlertKind.BUDGET and rule.track.active else unwatched(reason)
     if not rule.watches_a_stream:
         return find_start(rule) or Ending(f"This is over: {rule.message}")
+    own = rule.track.own_metrics.get(rule.metric)
+    if own and own.redefined_at and rule.firing_since and own.redefined_at > rule.firing_since:
+        return unwatched("The metric was redefined, so its scores are watched afresh.")
     series = recent_series(rule)
     if series.coverage and series.judge != rule.memory["judge"]:
         return unwatched("The judge has changed, so its scores are watched afresh.")

@@ -25,7 +25,8 @@ def create_metric(project: Project, name: str, **definition: Any) -> OwnMetric:
 
 
 def change_metric(metric: OwnMetric, **definition: Any) -> None:
-    if rule_of(definition) != rule_of(metric.definition):
+    before, after = ((rule_of(each), each["higher_is_better"]) for each in (metric.definition, definition))
+    if before != after:
         metric.redefined_at = timezone.now()
     metric.definition = definition
     with writing():

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from evalsvc.scoring.metrics import own, ragas, retrieval
+from evalsvc.scoring.metrics import own, ragas, refusal, retrieval
 from evalsvc.scoring.metrics.metric import Metric
 
 # A new metric's module is listed here, and nowhere else. The order only decides how they are shown.
-METRICS = {metric.name: metric for module in (ragas, retrieval) for metric in module.METRICS}
+METRICS = {metric.name: metric for module in (ragas, retrieval, refusal) for metric in module.METRICS}
 # A job accounts for each of these, as computed or skipped. Others appear only when computed or asked for.
 STANDARD = tuple(metric.name for metric in ragas.METRICS)
 

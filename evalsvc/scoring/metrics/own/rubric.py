@@ -7,6 +7,8 @@ from evalsvc.scoring.metrics.metric import Call, Metric
 from evalsvc.scoring.samples import OPTIONAL_COLUMNS, REQUIRED_COLUMNS, Cell, Sample
 
 PROMPT_TOKENS = 230
+# With so many levels the prompt also has Ragas's examples.
+RAGAS_LEVELS, EXAMPLE_TOKENS = 5, 350
 REPLY_CHARS = 250
 
 
@@ -21,7 +23,8 @@ def metric(name: str, question: str, levels: Sequence[str] | None) -> Metric:
 
     def calls(sample: Sample) -> Iterator[Call]:
         texts = (sample.user_input, sample.response or "", *sample.retrieved_contexts, sample.reference or "")
-        yield Call("rubric", PROMPT_TOKENS, (question, *(levels or ()), *texts), REPLY_CHARS)
+        examples = EXAMPLE_TOKENS if len(levels or ()) == RAGAS_LEVELS else 0
+        yield Call("rubric", PROMPT_TOKENS + examples, (question, *(levels or ()), *texts), REPLY_CHARS)
 
     return Metric(
         name, REQUIRED_COLUMNS, question, score, calls=calls, optional_inputs=OPTIONAL_COLUMNS, needs_llm=True

@@ -1,0 +1,27 @@
+"""Shows a job's params, each as a link to the jobs that share it."""
+
+import json
+from typing import Any
+
+from django import template
+from django.template import RequestContext
+from django.urls import reverse
+
+from evalsvc.core.api.filters import PARAM
+from oneshot.models import Job
+
+register = template.Library()
+
+
+@register.filter
+def param_text(value: object) -> str:
+    """As a `param.` filter spells it."""
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+@register.inclusion_tag("dashboard/parts/param_links.html", takes_context=True)
+def param_links(context: RequestContext, job: Job) -> dict[str, Any]:
+    """A click narrows the filters that the page already has."""
+    filters = {name: value for name, value in context.request.GET.items() if name.startswith(PARAM)}
+    params = [(name, param_text(value)) for name, value in sorted(job.params.items())]
+    return {"params": [(name, text, reverse("jobs", query=filters | {PARAM + name: text})) for name, text in params]}

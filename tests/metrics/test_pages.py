@@ -1,0 +1,66 @@
+"""The page that defines a metric and tries it."""
+
+import re
+from datetime import timedelta
+
+from django.utils import timezone
+
+from oneshot.deletion import purge_deleted_jobs
+from oneshot.models import Job
+from tests.metrics.kit import CITES, GROUNDED, define
+from tests.support.api import work
+from tests.support.factories import RowFactory
+from tests.support.otlp import rag_trace
+from tests.support.team import signed_in
+
+
+def try_it(visitor, **fields):
+    page = visitor.post("/own-metrics", {"name": "own", "try": "", **fields}).text
+    return re.search(r'hx-get="(/trials/[^"]+)"', page)[1]
+
+
+def test_a_trial_shows_a_few_rows_and_leaves_nothing(api, outsider):
+    job = api.score([RowFactory(response=f"<b>Days</b> [{n}]") for n in range(8)], metrics="faithfulness")
+    visitor = signed_in(api.user)
+
+    trial = try_it(visitor, **CITES, source=f"job {job['eval_uid']}")
+    work()
+
+    page = visitor.get(trial).text
+    assert re.findall(r"<mark[^>]*>(.*?)</mark>", page) == ["[0]", "[1]", "[2]", "[3]", "[4]"]
+    assert "<b>" not in page
+    assert signed_in(outsider.user).get(trial).status_code == 404
+    assert (len(api.get("/oneshot/jobs").json()["jobs"]), api.get("/metrics").json()["metrics"]) == (1, [])
+
+    Job.objects.exclude(deleted_at=None).update(deleted_at=timezone.now() - timedelta(seconds=1))
+    purge_deleted_jobs()
+    assert Job.objects.count() == 1
+
+
+def test_a_rubric_is_tried_on_a_tracks_queries(track):
+    track.score(rag_trace())
+    visitor = signed_in(track.api.user)
+
+    trial = try_it(visitor, **GROUNDED, source=f"track {track.uid}")
+    work()
+
+    assert "is in the contexts." in visitor.get(trial).text
+
+
+def test_a_trial_that_cannot_run_says_why(api):
+    def page(**fields):
+        return signed_in(api.user).post("/own-metrics", {"name": "own", "try": "", "source": "typed", **fields}).text
+
+    assert "no answer to try it on" in page(**CITES)
+    assert "missing )" in page(kind="pattern", pattern="(", response="Yes.")
+    assert "It needs rating, which no row has." in page(kind="column", column="rating", response="Yes.")
+
+
+def test_saving_the_form_changes_only_what_was_edited(api):
+    created = define(api, "own", GROUNDED | {"levels": ["bad", "good"], "higher_is_better": False})
+    visitor = signed_in(api.user)
+    shown = visitor.get("/own-metrics/own").context["form"].initial
+
+    visitor.post("/own-metrics/own", shown | {"levels": "bad\r\ngood\r\n", "pattern": "left over", "meaning": "New."})
+
+    assert api.get("/metrics/own").json() == created | {"meaning": "New."}
