@@ -17,7 +17,7 @@ from benchmarks.harness.service import serving, stand_in_judge
 from evalsvc.scoring.comparison import Run, RunRow, compare
 from evalsvc.scoring.metrics import STANDARD, ragas
 from evalsvc.scoring.statistics.drift import Scores
-from evalsvc.scoring.statistics.paired import clear_among
+from evalsvc.scoring.statistics.paired import Moves, clear_among
 from evalsvc_sdk import Client
 
 ESTIMATED: Final = ("judge_calls", "prompt_tokens", "completion_tokens", "embedding_tokens")
@@ -38,19 +38,30 @@ def table_of_scores(rng: Rng, rows: int, correlation: float = 0) -> Scores:
     return np.asarray(betaincinv(*beta_shape(), ndtr(latent)))
 
 
-def compared(baseline: Scores, candidate: Scores) -> dict[str, Any]:
-    def run(table: Scores) -> Run:
-        rows = (dict(zip(STANDARD, scores, strict=True)) for scores in table.tolist())
-        return Run(rows=[RunRow(row_id=n, user_input=str(n), response="a", metrics=row) for n, row in enumerate(rows)])
+def as_run(table: Scores, groups: int = 1) -> Run:
+    """The rows take turns among the groups."""
+    return Run(
+        rows=[
+            RunRow(
+                row_id=n,
+                user_input=str(n),
+                response="a",
+                metadata={"group": str(n % groups)},
+                metrics=dict(zip(STANDARD, scores, strict=True)),
+            )
+            for n, scores in enumerate(table.tolist())
+        ]
+    )
 
-    return compare(run(baseline), run(candidate))
+
+def compared(baseline: Scores, candidate: Scores) -> dict[str, Any]:
+    return compare(as_run(baseline), as_run(candidate))
 
 
 def false_verdict(rng: Rng, rows: int, correlation: float = 0) -> bool:
     """Straight through the test behind the verdicts, since the rest of a comparison takes far longer."""
-    baseline, candidate = (table_of_scores(rng, rows, correlation).T.tolist() for _ in range(2))
-    sides = zip(STANDARD, baseline, candidate, strict=True)
-    return bool(clear_among({name: list(zip(before, after, strict=True)) for name, before, after in sides}))
+    baseline, candidate = (table_of_scores(rng, rows, correlation) for _ in range(2))
+    return bool(clear_among([Moves(STANDARD, np.arange(rows), candidate - baseline)]))
 
 
 def change_found(rng: Rng) -> bool:

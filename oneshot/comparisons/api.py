@@ -18,5 +18,14 @@ class ComparisonViewSet(ViewSet):
     def compare(self, request: Request) -> Response:
         """Compare two completed jobs, question by question."""
         options = validated(serializers.CompareQuery, request.query_params)
-        jobs = [job_of(project_of(request), options.pop(side)) for side in ("baseline", "candidate")]
-        return Response(serializers.Comparison(selectors.compare_jobs(*jobs, **options)).data)
+        jobs = {side: job_of(project_of(request), options.pop(side)) for side in ("baseline", "candidate")}
+        runs = {side: selectors.run_of(job, side) for side, job in jobs.items()}
+        return Response(serializers.Comparison(selectors.compare_runs(**runs, **options)).data)
+
+    @extend_schema(parameters=[serializers.RankQuery], responses={200: serializers.Ranking, 404: Error})
+    @action(detail=False)
+    def ranking(self, request: Request) -> Response:
+        """Rank several completed jobs, and say which cannot be told from the best."""
+        options = validated(serializers.RankQuery, request.query_params)
+        jobs = [job_of(project_of(request), uid) for uid in options.pop("jobs")]
+        return Response(serializers.Ranking(selectors.rank_jobs(jobs, **options)).data)

@@ -64,7 +64,9 @@ class ChangedRow(PlainSerializer):
 class LostScore(PlainSerializer):
     baseline_row_id = serializers.IntegerField()
     candidate_row_id = serializers.IntegerField()
-    reason = serializers.CharField(help_text="`empty_answer`, `nothing_retrieved`, `refusal`, or the null's reason.")
+    reason = serializers.CharField(
+        help_text="`empty_answer`, `nothing_retrieved`, `refusal`, `missed_refusal`, or the null's reason."
+    )
     metrics = serializers.ListField(child=serializers.CharField())
 
 

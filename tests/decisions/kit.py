@@ -22,6 +22,18 @@ def numbered(make, count, **fields):
     return [make(number=number, **fields) for number in range(count)]
 
 
+def retrieved(found, of):
+    """Rows with no answer, of which the first few have found their document."""
+    return [
+        {
+            "user_input": f"Where is {n}?",
+            "retrieved_context_ids": [n if n < found else -1],
+            "reference_context_ids": [n],
+        }
+        for n in range(of)
+    ]
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from evalsvc.scoring.comparison import PairingError, Run, compare
+from evalsvc.scoring.comparison import ComparisonError, Run, compare
 from evalsvc.scoring.metrics import METRICS, STANDARD
 from tests.decisions.kit import grounded, invented, numbered
 from tests.support.api import strict_json
@@ -142,7 +142,7 @@ def test_reworded_questions_fail_and_point_at_the_column_that_pairs_them():
 
     assert re.fullmatch(r"Only 13% of the rows find a partner\..* 'id', with --pair-by\.", *by_question["regressions"])
     assert (by_id["paired_rows"], by_id["metrics"]["faithfulness"]["verdict"]) == (159, "worse")
-    with pytest.raises(PairingError, match="No row of the baseline has a column 'case'"):
+    with pytest.raises(ComparisonError, match="No row of the baseline has a column 'case'"):
         with_damage(3, {}, pair_by="case")
 
 

@@ -14,7 +14,7 @@ def agreement(evidence: Evidence) -> dict[str, Any] | None:
     baseline, candidate, pairs = evidence.baseline, evidence.candidate, evidence.changes
     same_judge = (baseline.judge, baseline.judge_id) == (candidate.judge, candidate.judge_id)
     # A diagnosis rests on the metrics that were asked for.
-    if same_judge or baseline.metrics != candidate.metrics:
+    if same_judge or baseline.metrics != candidate.metrics or evidence.redefined:
         return None
     if not pairs or evidence.pairing.share < 1 or not all(map(_has_the_same_inputs, pairs)):
         return None
@@ -33,7 +33,8 @@ def agreement(evidence: Evidence) -> dict[str, Any] | None:
 
 def _has_the_same_inputs(pair: Change) -> bool:
     same_text = all(getattr(pair.baseline, column) == getattr(pair.candidate, column) for column in COLUMNS)
-    return same_text and id_columns(pair.baseline.metadata) == id_columns(pair.candidate.metadata)
+    same_ids = id_columns(pair.baseline.metadata) == id_columns(pair.candidate.metadata)
+    return same_text and same_ids and pair.baseline.answerable == pair.candidate.answerable
 
 
 def _disagreement(pair: Change) -> dict[str, Any]:

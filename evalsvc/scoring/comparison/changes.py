@@ -7,20 +7,27 @@ from typing import Any
 
 from evalsvc.scoring.comparison.pairing import RowPair
 from evalsvc.scoring.comparison.runs import RunRow
-from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.diagnosis import Diagnosis
+from evalsvc.scoring.metrics.metric import Metric
 from evalsvc.scoring.samples import JUDGE_FAULTS, NullReason
+
+# More than all of a row's scores together can move.
+OUTWEIGHING = 1000
 
 
 class AppFault(StrEnum):
     EMPTY_ANSWER = "empty_answer"
     NOTHING_RETRIEVED = "nothing_retrieved"
     REFUSAL = "refusal"
+    MISSED_REFUSAL = "missed_refusal"
 
 
 @dataclass(frozen=True)
 class Change:
     baseline: RunRow
     candidate: RunRow
+    # Those that apply to the pair, since a right refusal is excused from some.
+    metrics: dict[str, Metric]
     # Only the scores that moved.
     deltas: dict[str, float]
     # The metrics that only one side has a score for.
@@ -31,7 +38,8 @@ class Change:
     mended: AppFault | None
 
     @classmethod
-    def of(cls, pair: RowPair, metrics: Sequence[str], contexts_recorded: bool) -> "Change":
+    def of(cls, pair: RowPair, compared: Sequence[Metric], contexts_recorded: bool) -> "Change":
+        metrics = {each.name: each for each in compared if not pair.is_excused_from(each)}
         before, after = ({name: row.metrics.get(name) for name in metrics} for row in pair)
         moves = {
             name: round(new - old, 6)
@@ -41,6 +49,7 @@ class Change:
         fault = _new_fault(pair.baseline, pair.candidate, contexts_recorded)
         return cls(
             *pair,
+            metrics=metrics,
             deltas={name: delta for name, delta in moves.items() if delta},
             lost=[name for name in metrics if before[name] is not None and after[name] is None],
             gained=[name for name in metrics if before[name] is None and after[name] is not None],
@@ -53,19 +62,18 @@ class Change:
         """Why the row was lost, if it was."""
         if self.fault or not self.lost:
             return self.fault
-        if "retrieved_contexts" in METRICS[self.lost[0]].inputs and not self.candidate.has("retrieved_contexts"):
+        if "retrieved_contexts" in self.metrics[self.lost[0]].inputs and not self.candidate.has("retrieved_contexts"):
             return AppFault.NOTHING_RETRIEVED
         return self.candidate.null_reasons.get(self.lost[0], NullReason.MISSING_INPUT)
 
     @property
     def worth(self) -> float:
         """Below 0 for a loss and above it for a gain. A row that was lost or won back outweighs any move of a score."""
-        moved = sum(delta if METRICS[name].higher_is_better else -delta for name, delta in self.deltas.items())
-        outweighing = len(METRICS) + 1
+        moved = sum(delta if self.metrics[name].higher_is_better else -delta for name, delta in self.deltas.items())
         if self.reason:
-            return moved - outweighing
+            return moved - OUTWEIGHING
         # A score that the baseline lacks may itself be a bad one, so it makes up for no fall.
-        return moved + outweighing if self.mended or (self.gained and moved >= 0) else moved
+        return moved + OUTWEIGHING if self.mended or (self.gained and moved >= 0) else moved
 
     @property
     def is_loss(self) -> bool:
@@ -73,17 +81,21 @@ class Change:
 
     def bears_on(self, metric: str) -> bool:
         """Whether the row ought to show how the candidate does on a metric."""
-        return self.baseline.metrics.get(metric) is not None or self._is_unjudged(metric)
+        return self.has_both(metric) or metric in self.lost or self._is_unjudged(metric)
 
     def has_both(self, metric: str) -> bool:
-        return all(row.metrics.get(metric) is not None for row in (self.baseline, self.candidate))
+        return metric in self.metrics and None not in (
+            self.baseline.metrics.get(metric),
+            self.candidate.metrics.get(metric),
+        )
 
     def leaves_open(self, metric: str) -> bool:
         """Whether the row fails to show how the candidate does on a metric."""
         return self._is_unjudged(metric) or metric in self.lost or self.fault is not None
 
     def _is_unjudged(self, metric: str) -> bool:
-        return any(row.null_reasons.get(metric) in JUDGE_FAULTS for row in (self.baseline, self.candidate))
+        before, after = self.baseline.null_reasons, self.candidate.null_reasons
+        return before.get(metric) in JUDGE_FAULTS or after.get(metric) in JUDGE_FAULTS
 
     def report(self) -> dict[str, Any]:
         def shown(row: RunRow) -> dict[str, Any]:
@@ -99,10 +111,16 @@ class Change:
 
 
 def _new_fault(before: RunRow, after: RunRow, contexts_recorded: bool) -> AppFault | None:
-    answered = not (before.is_empty or before.is_refusal)
+    if after.is_right_refusal:
+        return None
+    answered = not before.is_lost
     if answered and after.is_empty:
         return AppFault.EMPTY_ANSWER
     if contexts_recorded and before.has("retrieved_contexts") and not after.has("retrieved_contexts"):
         return AppFault.NOTHING_RETRIEVED
     # The same answer can be diagnosed otherwise by another judge, release or choice of metrics.
-    return AppFault.REFUSAL if answered and after.is_refusal and after.response != before.response else None
+    if after.response == before.response:
+        return None
+    if before.is_right_refusal and after.answerable is False:
+        return None if after.diagnosis == Diagnosis.UNKNOWN else AppFault.MISSED_REFUSAL
+    return AppFault.REFUSAL if answered and after.is_lost else None

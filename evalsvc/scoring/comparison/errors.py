@@ -1,3 +1,6 @@
+"""What stops runs from being compared."""
+
+
 class ComparisonError(Exception):
     """The message says why the runs cannot be compared as `option` asks."""
 

@@ -2,12 +2,14 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import cycle
 from typing import NamedTuple
 
+from evalsvc.scoring.comparison.errors import ComparisonError
 from evalsvc.scoring.comparison.runs import Run, RunRow
+from evalsvc.scoring.metrics.metric import Metric
 
 QUESTION = "user_input"
 OWN_COLUMNS = (QUESTION, "reference", "row_id")
@@ -24,19 +26,19 @@ LIKENESSES: tuple[Callable[[RunRow], Hashable], ...] = (
 )
 
 
-class PairingError(Exception):
-    """The message says why the rows cannot be paired as asked."""
-
-
 class RowPair(NamedTuple):
     baseline: RunRow
     candidate: RunRow
+
+    def is_excused_from(self, metric: Metric) -> bool:
+        return self.baseline.is_excused_from(metric) or self.candidate.is_excused_from(metric)
 
 
 @dataclass(frozen=True)
 class Question:
     """The rows of each side that share a question, or whichever column they are paired by."""
 
+    number: int
     baseline: Rows
     candidate: Rows
 
@@ -58,7 +60,7 @@ class Question:
     def without_dropped_repeats(self) -> "Question":
         """If the candidate only left some repeats out, the rest are unchanged, though their mean is another."""
         if all(before.response == after.response and before.metrics == after.metrics for before, after in self.pairs):
-            return Question([pair.baseline for pair in self.pairs], self.candidate)
+            return replace(self, baseline=[pair.baseline for pair in self.pairs])
         return self
 
 
@@ -76,17 +78,14 @@ class Pairing:
 
 
 def pair_rows(baseline: Run, candidate: Run, column: str = QUESTION) -> Pairing:
-    before, after = _grouped(baseline, column), _grouped(candidate, column)
-    for side, groups in (("baseline", before), ("candidate", after)):
-        if column != QUESTION and not groups:
-            raise PairingError(f"No row of the {side} has a column {column[:60]!r} to pair by.")
+    before, after = rows_by(baseline, column, "the baseline"), rows_by(candidate, column, "the candidate")
     shared = sorted(before.keys() & after.keys())
     # As in `Question.pairs`, any repeat in the candidate finds a partner, but one in the baseline needs its own.
     of_baseline = sum(min(len(before[key]), len(after[key])) for key in shared)
     of_candidate = sum(len(after[key]) for key in shared)
     return Pairing(
         column,
-        [Question(before[key], after[key]).without_dropped_repeats() for key in shared],
+        [Question(number, before[key], after[key]).without_dropped_repeats() for number, key in enumerate(shared)],
         {"baseline": _unpaired(baseline, before, shared), "candidate": _unpaired(candidate, after, shared)},
         max(of_baseline / len(baseline.rows), of_candidate / len(candidate.rows)) if shared else 0,
     )
@@ -108,23 +107,25 @@ def _metadata_values(run: Run) -> defaultdict[str, set[str]]:
     return values
 
 
-def _grouped(run: Run, column: str) -> dict[str, Rows]:
+def rows_by(run: Run, column: str, called: str) -> dict[str, Rows]:
     groups = defaultdict(list)
     for row in run.rows:
         # An empty question is still a question, but rows with an empty id have nothing in common.
-        if (key := _value(row, column).strip()) or column == QUESTION:
+        if (key := value_of(row, column)) or column == QUESTION:
             groups[key].append(row)
+    if column != QUESTION and not groups:
+        raise ComparisonError("pair_by", f"No row of {called} has a column {column[:60]!r} to pair by.")
     return groups
 
 
-def _value(row: RunRow, column: str) -> str:
-    """As in an upload, a column's name matches whatever its case or outer spaces."""
+def value_of(row: RunRow, column: str) -> str:
+    """As in an upload, a column's name matches whatever its case or outer spaces. Empty if the row lacks it."""
     if column in row.metadata:
-        return row.metadata[column]
+        return row.metadata[column].strip()
     wanted = column.strip().lower()
     if wanted in OWN_COLUMNS:
-        return "" if (value := getattr(row, wanted)) is None else str(value)
-    return next((value for name, value in row.metadata.items() if name.strip().lower() == wanted), "")
+        return "" if (value := getattr(row, wanted)) is None else str(value).strip()
+    return next((value.strip() for name, value in row.metadata.items() if name.strip().lower() == wanted), "")
 
 
 def _unpaired(run: Run, groups: dict[str, Rows], shared: list[str]) -> list[int]:

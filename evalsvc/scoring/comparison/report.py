@@ -1,18 +1,18 @@
 """A comparison as the API, the command and the page show it."""
 
 from collections.abc import Collection
-from dataclasses import asdict
 from typing import Any
 
-from evalsvc.scoring.comparison import findings
+from evalsvc.scoring.comparison import findings, group_findings
 from evalsvc.scoring.comparison.agreement import agreement
 from evalsvc.scoring.comparison.changes import Change
 from evalsvc.scoring.comparison.evidence import Evidence
+from evalsvc.scoring.comparison.groups import split
 from evalsvc.scoring.comparison.pairing import QUESTION, pair_rows
 from evalsvc.scoring.comparison.runs import Run
+from evalsvc.scoring.comparison.verdicts import reach_verdicts
 
 MOST_CHANGED = 10
-NO_FIGURES = {"baseline": None, "candidate": None, "delta": None, "ci95": None, "count": 0}
 
 
 def compare(
@@ -25,22 +25,30 @@ def compare(
     by: str | None = None,
 ) -> dict[str, Any]:
     evidence = Evidence(baseline, candidate, pair_rows(baseline, candidate, pair_by or QUESTION), metrics)
-    regressions = list(findings.regressions(evidence, tolerance))
-    doubts = [] if regressions else list(findings.doubts(evidence, tolerance))
+    grouping = split(evidence, by) if by else None
+    verdicts, of_groups = reach_verdicts(evidence, [group.evidence for group in grouping.groups] if grouping else [])
+    regressions = list(findings.regressions(evidence, verdicts, tolerance))
+    doubts = list(findings.doubts(evidence, tolerance)) if not regressions else []
+    warnings = list(findings.warnings(evidence, verdicts))
+    by_group: dict[str, Any] = {}
+    if grouping:
+        groups = group_findings.reports(grouping.groups, of_groups, tolerance)
+        regressions += group_findings.summed_up(grouping.key, groups, "regressions")
+        doubts += group_findings.summed_up(grouping.key, groups, "doubts")
+        warnings += group_findings.warnings(grouping)
+        by_group = {"by": by, "groups": groups}
     return {
-        "outcome": "regressed" if regressions else "inconclusive" if doubts else "holds",
+        "outcome": findings.outcome(regressions, doubts),
         "tolerance": findings.DEFAULT_TOLERANCE if tolerance is None else tolerance,
         "regressions": regressions,
-        "doubts": doubts,
-        "warnings": list(findings.warnings(evidence)),
+        "doubts": [] if regressions else doubts,
+        "warnings": warnings,
         "paired_rows": len(evidence.pairing.questions),
         "unpaired_rows": evidence.pairing.unpaired,
-        "metrics": {
-            name: (asdict(difference) if difference else NO_FIGURES) | {"verdict": evidence.verdicts[name]}
-            for name, difference in evidence.differences.items()
-        },
+        "metrics": verdicts.beside(evidence.differences),
         "agreement": agreement(evidence),
         **_rows(evidence.changes),
+        **by_group,
     }
 
 

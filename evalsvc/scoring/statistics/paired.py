@@ -1,7 +1,8 @@
 """Tells a real difference between two runs from the judge's noise."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,27 @@ class Difference:
     count: int
 
 
+@dataclass(frozen=True)
+class Moves:
+    """How far some questions moved, with a row for each of them and a column for each name. No value is a move of 0."""
+
+    names: Sequence[Hashable]
+    # A question has the same number in every table that it is part of.
+    questions: NDArray[np.intp]
+    table: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, columns: Mapping[Hashable, Column], questions: Sequence[int]) -> "Moves":
+        table = np.array([[pair[1] - pair[0] if pair else 0.0 for pair in column] for column in columns.values()])
+        return cls(list(columns), np.array(questions, dtype=np.intp), table.reshape(len(columns), len(questions)).T)
+
+    def scaled(self) -> "Moves":
+        """Only the questions that moved. Scaled like this, a column's sum ranks the flips as its t statistic would."""
+        table = self.table.round(9)
+        moved = table.any(axis=1)
+        return Moves(self.names, self.questions[moved], table[moved] / np.maximum(np.linalg.norm(table, axis=0), 1e-12))
+
+
 def paired_difference(column: Column) -> Difference | None:
     """The mean difference, with Student's interval."""
     if not (pairs := [pair for pair in column if pair]):
@@ -38,30 +60,30 @@ def paired_difference(column: Column) -> Difference | None:
     return Difference(_tidy(baseline.mean()), _tidy(candidate.mean()), _tidy(delta), interval, count)
 
 
-def clear_among(columns: Mapping[str, Column]) -> set[str]:
+def clear_among(tables: Iterable[Moves]) -> set[Hashable]:
     """The columns that clearly moved. If none really did, the chance of naming any is 5% in all.
 
     This is Westfall and Young's step-down test. Were the runs alike, each question's two sides could as well be
-    swapped. A swap flips all of its metrics together, so metrics that move together count as one try, not as nine.
+    swapped. A swap flips the question in every column, so columns that move together count as one try, not as nine.
     """
-    names = list(columns)
-    moves = np.array([[pair[1] - pair[0] if pair else 0.0 for pair in columns[name]] for name in names]).round(9).T
-    if not moves.any():
+    moved = [scaled for each in tables if len((scaled := each.scaled()).questions)]
+    if not moved:
         return set()
-    moves = moves[moves.any(axis=1)]
-    # Scaled like this, a column's sum ranks the flips as its t statistic would.
-    moves /= np.maximum(np.linalg.norm(moves, axis=0), 1e-12)
-    observed = np.abs(moves.sum(axis=0))
+    names = [name for each in moved for name in each.names]
+    questions = np.unique(np.concatenate([each.questions for each in moved]))
+    places = [np.searchsorted(questions, each.questions) for each in moved]
+    observed = np.abs(np.concatenate([each.table.sum(axis=0) for each in moved]))
+    weakest_first = np.argsort(-observed, kind="stable")[::-1]
+    flips = _flips(len(questions))
+    matched = np.zeros(len(names))
     # A block at a time, since the product makes floats of the signs, which takes eight times their memory.
-    by_chance = np.abs(np.concatenate([signs @ moves for signs in np.array_split(_flips(len(moves)), 32)]))
-    ranked = np.argsort(-observed, kind="stable")
-    clear = set()
-    for rank, column in enumerate(ranked):
-        largest = by_chance[:, ranked[rank:]].max(axis=1)
-        if np.mean(largest >= observed[column] - 1e-9) > SIGNIFICANCE:
-            break
-        clear.add(names[column])
-    return clear
+    for signs in np.array_split(flips, 32):
+        sums = np.hstack([signs.take(place, axis=1) @ each.table for place, each in zip(places, moved, strict=True)])
+        # Each column is held against the largest that chance gives among itself and the weaker ones.
+        largest = np.maximum.accumulate(np.abs(sums[:, weakest_first]), axis=1)
+        matched[weakest_first] += (largest >= observed[weakest_first] - 1e-9).sum(axis=0)
+    clear = takewhile(lambda column: matched[column] / len(flips) <= SIGNIFICANCE, weakest_first[::-1])
+    return {names[column] for column in clear}
 
 
 def _flips(questions: int) -> NDArray[np.int8]:
