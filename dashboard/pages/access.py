@@ -52,6 +52,7 @@ def _named_project(request: HttpRequest, ids: Mapping[str, str]) -> int | None:
         (ids.get("eval_uid"), Job.objects.all(), "project"),
         (request.POST.get("project") or request.GET.get("project"), Project.objects.all(), "id"),
         (request.GET.get("baseline") or request.GET.get("candidate"), Job.objects.all(), "project"),
+        (request.GET.get("jobs", "").partition(",")[0], Job.objects.all(), "project"),
     ]
     for uid, records, column in places:
         if uid:

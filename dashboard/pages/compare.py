@@ -1,6 +1,7 @@
 """Two jobs side by side."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from django import forms as django_forms
 from django.core.paginator import Paginator
@@ -10,29 +11,27 @@ from rest_framework.exceptions import ValidationError
 
 from dashboard import charts
 from dashboard.changes import mark_changes
-from dashboard.pages import forms
 from dashboard.pages.base import PAGE_SIZE, PageRequest, page
+from dashboard.pages.run_options import RunOptions
 from dashboard.wording import label
-from evalsvc.core.api.error_replies import as_api_error
+from evalsvc.scoring.comparison import keys_to_group_by
+from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics.metric import Catalogue
 from oneshot import selectors
-from oneshot.comparisons.selectors import compare_jobs
+from oneshot.comparisons.selectors import compare_runs, run_of
 from oneshot.comparisons.serializers import CompareOptions
 from oneshot.models import Job, JobStatus
 
 SIDES = ("baseline", "candidate")
 JOBS_OFFERED = 200
+KEYS_OFFERED = 20
 
 
-class Options(forms.Form):
+class Options(RunOptions):
+    shape = CompareOptions
+
     tolerance = django_forms.FloatField(required=False, help_text="The fall in a score that matters. 0.05 if empty.")
-    pair_by = django_forms.CharField(required=False, help_text="A column such as an id. The question if empty.")
-    metrics = forms.metric_boxes("With none ticked, all that both jobs have are compared.")
-
-    def clean(self) -> dict[str, Any]:
-        given = self.cleaned_data | {"metrics": ",".join(self.cleaned_data.get("metrics", ()))}
-        return self.check_with(
-            CompareOptions, {name: value for name, value in given.items() if value not in ("", None)}
-        )
+    by = django_forms.CharField(label="Group by", required=False, help_text="A column such as a category.")
 
 
 @page("GET")
@@ -44,21 +43,22 @@ def compare(request: PageRequest) -> HttpResponse:
         .only("project", "uid", "name", "created_at")
     )
     offered = list(dict.fromkeys([*completed.order_by("-created_at")[:JOBS_OFFERED], *chosen.values()]))
-    options = _options(request)
+    options = Options(request.GET, [*METRICS, *(name for job in chosen.values() for name in job.metrics)])
     context = {"jobs": offered, "sides": {side: chosen.get(side) for side in SIDES}, "options": options}
     if len(chosen) == len(SIDES) and options.is_valid():
         try:
-            context |= _shown(request, chosen, compare_jobs(**chosen, **options.cleaned_data))
+            runs = {side: run_of(job, side) for side, job in chosen.items()}
+            context |= _shown(request, chosen, compare_runs(**runs, **options.cleaned_data))
+            context["group_links"] = _group_links(request, keys_to_group_by(**runs))
         except ValidationError as error:
-            options.add_error(None, str(as_api_error(error)).removeprefix("pair_by: "))
+            options.refuse(error)
     return render(request, "dashboard/compare.html", context, status=422 if options.errors else 200)
 
 
-def _options(request: PageRequest) -> Options:
-    """A link may name the metrics with commas between, as the API does."""
-    given = request.GET.copy()
-    given.setlist("metrics", [name for names in given.getlist("metrics") for name in names.split(",") if name])
-    return Options(given)
+def _group_links(request: PageRequest, keys: list[str]) -> list[tuple[str, str]]:
+    """Each starts the lists of rows at their first page again."""
+    kept = {name: request.GET.getlist(name) for name in (*SIDES, *Options.base_fields) if request.GET.get(name)}
+    return [(key, f"?{urlencode(kept | {'by': [key]}, doseq=True)}#groups") for key in keys[:KEYS_OFFERED]]
 
 
 def _shown(request: PageRequest, jobs: dict[str, Job], comparison: dict[str, Any]) -> dict[str, Any]:
@@ -66,11 +66,13 @@ def _shown(request: PageRequest, jobs: dict[str, Job], comparison: dict[str, Any
     for change in (change for each in changed for change in each["items"]):
         before, after = (change[side] for side in SIDES)
         before["parts"], after["parts"] = mark_changes(before["response"], after["response"])
+        change["moves"] = list(change["deltas"].items())
     unpaired = []
     for side, job in jobs.items():
         rows = job.rows.filter(row_id__in=comparison["unpaired_rows"][side]).only("job", "row_id", "user_input")
         unpaired.append(_list(request, f"only_in_the_{side}", rows.order_by("row_id")) | {"job": job})
-    shown = {"comparison": comparison, "marks": _marks(comparison["metrics"]), "changed": changed, "unpaired": unpaired}
+    shown = {"comparison": comparison, "changed": changed, "unpaired": unpaired}
+    shown["metrics"] = _metrics(comparison["metrics"], jobs["baseline"].catalogue)
     if agreement := comparison["agreement"]:
         shown["disagreements"] = _list(request, "disagreements", agreement["disagreements"])
     return shown
@@ -105,8 +107,9 @@ def _list(request: PageRequest, name: str, items: Any) -> dict[str, Any]:
     return {"name": name, "title": label(name), "items": list(shown), "count": shown.paginator.count, "links": links}
 
 
-def _marks(metrics: dict[str, dict[str, Any]]) -> dict[str, dict[str, float]]:
+def _metrics(metrics: dict[str, dict[str, Any]], catalogue: Catalogue) -> list[dict[str, Any]]:
     """All intervals share one scale."""
     drawn = {name: metric for name, metric in metrics.items() if metric["ci95"]}
     reach = max([0.02, *(abs(end) for metric in drawn.values() for end in metric["ci95"])])
-    return {name: charts.interval_mark(metric["delta"], metric["ci95"], reach) for name, metric in drawn.items()}
+    marks = {name: charts.interval_mark(metric["delta"], metric["ci95"], reach) for name, metric in drawn.items()}
+    return [metric | {"about": catalogue[name], "mark": marks.get(name)} for name, metric in metrics.items()]

@@ -1,17 +1,42 @@
-"""A project's jobs."""
+"""A project's jobs, and the names and params that tell them apart."""
 
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from dashboard.pages.base import PAGE_SIZE, PageRequest, page
 from dashboard.pages.upload import upload_form
+from evalsvc.core.api.filters import PARAM, meta_filters
+from evalsvc.core.api.requests import validated
 from evalsvc.core.data import paging
-from oneshot import selectors
+from evalsvc.scoring.comparison import MAX_RUNS
+from oneshot import selectors, services
+from oneshot.serializers import JobChange
 
 
 @page("GET", "POST")
 def jobs(request: PageRequest) -> HttpResponse:
     if isinstance(upload := upload_form(request), HttpResponse):
         return upload
-    listed = paging.newest_first(selectors.jobs_of(request.project), "created_at", PAGE_SIZE, request.GET.get("cursor"))
-    return render(request, "dashboard/jobs.html", upload | {"page": listed})
+    params = meta_filters(request.GET, PARAM)
+    matching = selectors.jobs_of(request.project, params)
+    listed = paging.newest_first(matching, "created_at", PAGE_SIZE, request.GET.get("cursor"))
+    completed = [job.uid for job in listed.items if job.is_completed]
+    context = {
+        "page": listed,
+        "param_filters": [(name, value, _without(params, name)) for name, value in params.items()],
+        "rankable": completed if len(completed) > 1 else [],
+        "max_runs": MAX_RUNS,
+    }
+    return render(request, "dashboard/jobs.html", upload | context)
+
+
+@page("POST")
+def rename(request: PageRequest, eval_uid: str) -> HttpResponse:
+    job = selectors.job_of(request.project, eval_uid)
+    services.rename_job(job, **validated(JobChange, {"name": request.POST.get("name", "")}))
+    return redirect("job", eval_uid)
+
+
+def _without(params: dict[str, str], dropped: str) -> str:
+    return reverse("jobs", query={PARAM + name: value for name, value in params.items() if name != dropped})
