@@ -1,6 +1,7 @@
 """Whether the answer matches a regular expression. RE2 never backtracks, so its time is linear in the text."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from typing import Any
 
@@ -15,6 +16,9 @@ MAX_STEPS = 100_000_000
 # Fewer than these take less time than handing them to a thread.
 FEW_STEPS = 100_000
 MATCH_SHOWN = 200
+
+# Slow searches share one thread, so they take at most one core and hold up nothing but each other.
+_slow_searches = ThreadPoolExecutor(1, "pattern")
 
 
 class PatternError(Exception):
@@ -42,7 +46,10 @@ def metric(name: str, pattern: str) -> Metric:
         if steps > MAX_STEPS:
             error = "The answer is too long for so complex a pattern."
             return Cell(null_reason=NullReason.TOO_LONG, evidence={"error": error})
-        found = program.search(response) if steps < FEW_STEPS else await asyncio.to_thread(program.search, response)
+        if steps < FEW_STEPS:
+            found = program.search(response)
+        else:
+            found = await asyncio.wrap_future(_slow_searches.submit(program.search, response))
         return Cell(1, evidence={"match": found.group()[:MATCH_SHOWN]}) if found else Cell(0)
 
     return Metric(name, ("response",), f"Whether the answer matches the pattern {pattern}", score)
