@@ -1,13 +1,15 @@
 """Names the inputs that a track's metrics need, and that its app does not send or its tracing loses."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet
+from django.db.models.lookups import IsNull
 
+from evalsvc.core.data.metadata import MetadataText
 from evalsvc.scoring.diagnosis import Diagnosis
-from evalsvc.scoring.metrics import METRICS, STANDARD
-from evalsvc.scoring.samples import ID_COLUMNS
+from evalsvc.scoring.metrics import STANDARD
+from evalsvc.scoring.samples import ANSWERABLE, META
 from tracking.models import Trace, TraceState, Track
 
 RECENT_QUERIES = 50
@@ -20,7 +22,8 @@ SENT = {
     "response": Q(response__isnull=False),
     "retrieved_contexts": Q(nothing_retrieved=True) | ~Q(retrieved_contexts=[]),
     "reference": ~Q(reference=""),
-    **{column: Q(metadata__has_key=column) for column in ID_COLUMNS},
+    "retrieved_context_ids": Q(metadata__has_key="retrieved_context_ids") | Q(document_ids__isnull=False),
+    **{column: Q(metadata__has_key=column) for column in ("reference_context_ids", ANSWERABLE)},
 }
 
 
@@ -41,7 +44,7 @@ def gaps_in(track: Track) -> Gaps:
     losses = list(recent.order_by("-started_at").values_list("telemetry_loss", flat=True))
     lost = list(filter(None, losses))
     bare = recent.filter(telemetry_loss=None, response__isnull=False).exclude(SENT["retrieved_contexts"]).count()
-    wanted = _needing(track.metrics or STANDARD, ["retrieved_contexts"])
+    wanted = _needing(track, ["retrieved_contexts"])
     # An app that records its documents still has the odd greeting that needed none.
     offer = bool(wanted) and not track.contexts_from_prompt and 2 * bare >= len(losses) > 0
     return Gaps(len(losses), bare, len(lost), next(iter(lost), None), offer)
@@ -58,12 +61,22 @@ def missing_from_track(track: Track) -> Missing:
     """What none of the newest queries has. A track that names no metrics has asked only for what its queries allow."""
     if not track.metrics or not (recent := _recent(track)).exists():
         return {}
-    return _needing(track.metrics, [column for column, sent in SENT.items() if not recent.filter(sent).exists()])
+    return _needing(track, [column for column in _inputs(track) if not _was_sent(recent, column)])
 
 
 def missing_from_query(track: Track, trace: Trace) -> Missing:
-    present = trace.sample.columns
-    return _needing(track.metrics or STANDARD, [column for column in SENT if column not in present])
+    sample = trace.sample
+    return _needing(track, [column for column in _inputs(track) if not sample.has(column)])
+
+
+def _inputs(track: Track) -> list[str]:
+    read = {column for name in track.metrics or () for column in track.catalogue[name].inputs}
+    return [*SENT, *sorted(column for column in read if column.startswith(META))]
+
+
+def _was_sent(queries: QuerySet[Trace], column: str) -> bool:
+    sent = SENT[column] if column in SENT else IsNull(MetadataText(column.removeprefix(META)), False)
+    return queries.filter(sent).exists()
 
 
 def _recent(track: Track) -> QuerySet[Trace]:
@@ -71,6 +84,7 @@ def _recent(track: Track) -> QuerySet[Trace]:
     return Trace.objects.filter(pk__in=list(newest.values_list("pk", flat=True)))
 
 
-def _needing(metrics: Collection[str], absent: Iterable[str]) -> Missing:
-    needing = {column: [name for name in metrics if column in METRICS[name].inputs] for column in absent}
+def _needing(track: Track, absent: Iterable[str]) -> Missing:
+    metrics = track.metrics or STANDARD
+    needing = {column: [name for name in metrics if column in track.catalogue[name].inputs] for column in absent}
     return {column: names for column, names in needing.items() if names}

@@ -18,7 +18,8 @@ from tracking.models import QUEUE, Trace, TraceState, Track
 from tracking.reading import Reading
 
 # No score or diagnosis rests on these, and a websocket's root brings its metadata last of all.
-LABELS = ("metadata", "sources", "latency_ms", "model", "tokens")
+# Where ids do count towards a score, they are in the sample's digest.
+LABELS = ("metadata", "sources", "latency_ms", "model", "tokens", "document_ids")
 # Positions are unique, so records wait beyond the last while they change places.
 OUT_OF_THE_WAY = 10_000
 

@@ -8,7 +8,7 @@ from evalsvc.core.models import Leased, Metered, OwnMetric, Project, ScoredSampl
 from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.metrics import catalogue
 from evalsvc.scoring.metrics.metric import Catalogue
-from evalsvc.scoring.samples import ID_COLUMNS
+from evalsvc.scoring.samples import ID_COLUMNS, id_columns
 from tracking.extraction.values import decoded
 
 QUEUE = "traces"
@@ -163,8 +163,17 @@ class Trace(Leased, Metered, ScoredSample):
 
     @property
     def typed_metadata(self) -> dict[str, Any]:
-        """A trace's metadata is all text, so its lists of ids are in JSON."""
-        return {name: decoded(text) if name in ID_COLUMNS else text for name, text in self.metadata.items()}
+        """As the other columns of a dataset's row would be.
+
+        A trace's metadata is all text, so its lists of ids are in JSON. Where it states no retrieved ids, those of
+        the spans stand in. They are stored apart, since nobody filters by them.
+        """
+        typed = {name: decoded(text) if name in ID_COLUMNS else text for name, text in self.metadata.items()}
+        stated = id_columns(typed)
+        # An empty search has a ranking too, but with no right ids to set it against, it says nothing new.
+        if self.document_ids and "retrieved_context_ids" not in stated and (stated or self.document_ids["ranked"]):
+            typed["retrieved_context_ids"] = self.document_ids["ranked"]
+        return typed
 
 
 class Facet(models.Model):

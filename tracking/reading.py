@@ -16,6 +16,7 @@ logger = logging.getLogger(__name__)
 QUERY_FIELDS = (
     *("user_input", "response", "retrieved_contexts", "nothing_retrieved", "reference", "sample_digest"),
     *("metadata", "sources", "started_at", "latency_ms", "status", "error", "telemetry_loss", "model", "tokens"),
+    "document_ids",
 )
 
 
@@ -53,8 +54,9 @@ def _reading(found: Query | NotAQueryError, trace: Trace) -> Reading:
         telemetry_loss=found.loss,
         model=found.model or "",
         tokens=found.tokens,
+        document_ids=found.document_ids,
     )
     record.sample = found.sample
-    # Read back, since the ids come from the metadata.
+    # Read back, since the ids are not in the sample yet.
     record.sample_digest = sample_digest(record.sample)
     return Reading(TraceState.WAITING, query={name: getattr(record, name) for name in QUERY_FIELDS})

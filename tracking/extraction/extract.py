@@ -12,6 +12,7 @@ from tracking.extraction.contexts import Batch, contexts_of, empty_searches, sea
 from tracking.extraction.conventions import read_step
 from tracking.extraction.dialogue import answer_of, question_of, trace_question
 from tracking.extraction.failure import error_of
+from tracking.extraction.ids import document_ids, ranking_of
 from tracking.extraction.metadata import metadata_of
 from tracking.extraction.overrides import stated_contexts, stated_text
 from tracking.extraction.placeholders import is_placeholder
@@ -63,6 +64,7 @@ def _query_in(turn: Turn, contexts_from_prompt: bool) -> Query:
     lost = loss.loss_of(limit, [] if stated else searches_of(main), _texts(batches), dialogue)
     batches = [] if lost == loss.CUT_CONTEXTS else batches
     contexts = _distinct(batches)
+    ranking = [] if empty else None if lost in (loss.CUT_CONTEXTS, loss.DROPPED) else ranking_of(main, batches)
     reference = reference if reference and reference.value.strip() else None
     model = model_of(main, answer.value if answer else None)
     reports = token_reports(tree)
@@ -86,6 +88,7 @@ def _query_in(turn: Turn, contexts_from_prompt: bool) -> Query:
             tokens=reports,
         ),
         loss=lost,
+        document_ids=document_ids(tree, ranking, contexts),
     )
 
 

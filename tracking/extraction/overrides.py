@@ -1,15 +1,18 @@
 """The `evalsvc.*` attributes, with which an app states a field outright."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
+from tracking.extraction.payloads import as_id, whole
 from tracking.extraction.placeholders import is_placeholder
-from tracking.extraction.steps import Found, find
+from tracking.extraction.steps import Document, Found, find
 from tracking.extraction.tree import Tree
 from tracking.extraction.values import decoded, string
 from tracking.otlp.spans import Span
 
-CONTEXTS = "evalsvc.retrieved_contexts"
+CONTEXTS, IDS = "evalsvc.retrieved_contexts", "evalsvc.retrieved_context_ids"
+
+T = TypeVar("T")
 
 
 def stated_text(tree: Tree, field: str) -> Found[str] | None:
@@ -19,8 +22,33 @@ def stated_text(tree: Tree, field: str) -> Found[str] | None:
 
 
 def stated_contexts(tree: Tree) -> list[Found[list[str]]]:
+    lists = _stated_lists(tree, _documents, CONTEXTS)
+    return [Found([document.text for document in each.value], each.span, each.attribute) for each in lists]
+
+
+def stated_documents(tree: Tree) -> list[Document]:
+    """The stated contexts, with the ids that are in them or beside them on the same span."""
+    documents = []
+    for stated in _stated_lists(tree, _documents, CONTEXTS):
+        ids = _ids(stated.span.attributes.get(IDS)) or []
+        if len(ids) == len(stated.value):
+            documents += [Document(document.text, id_) for document, id_ in zip(stated.value, ids, strict=True)]
+        else:
+            documents += stated.value
+    return documents
+
+
+def stated_ids(tree: Tree) -> list[str] | None:
+    """Where ids come with the contexts, each context must have one."""
+    if any(ids := [document.id for document in stated_documents(tree)]):
+        return whole(ids)
+    lists = _stated_lists(tree, _ids, IDS)
+    return [id_ for each in lists for id_ in each.value] if lists else None
+
+
+def _stated_lists(tree: Tree, read: Callable[[Any], list[T] | None], attribute: str) -> list[Found[list[T]]]:
     """As with retrievers, the outermost list wins and those of siblings add up."""
-    lists = {step.span.span_id: find(step.span, _strings, CONTEXTS) for step in tree.steps}
+    lists = {step.span.span_id: find(step.span, read, attribute) for step in tree.steps}
     stating = tree.outermost(step for step in tree.steps if lists[step.span.span_id])
     return list(filter(None, (lists[step.span.span_id] for step in stating)))
 
@@ -30,6 +58,23 @@ def _reader(span: Span) -> Callable[[Any], str | None]:
     return (lambda value: string(decoded(value)) or string(value)) if "mlflow.spanType" in span.attributes else string
 
 
-def _strings(value: Any) -> list[str] | None:
+def _documents(value: Any) -> list[Document] | None:
     items = decoded(value)
-    return items if isinstance(items, list) and all(isinstance(item, str) for item in items) else None
+    if not isinstance(items, list):
+        return None
+    documents = list(filter(None, map(_document, items)))
+    return documents if len(documents) == len(items) else None
+
+
+def _document(item: Any) -> Document | None:
+    match item:
+        case str(text):
+            return Document(text)
+        case {"text": str(text)}:
+            return Document(text, as_id(item.get("id")))
+    return None
+
+
+def _ids(value: Any) -> list[str] | None:
+    items = decoded(value)
+    return [] if items == [] else whole(list(map(as_id, items))) if isinstance(items, list) else None

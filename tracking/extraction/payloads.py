@@ -25,6 +25,9 @@ DOCUMENT_TEXT_KEYS = """
     page_content pageContent content text long_text chunk_text chunk passage snippet body document
     document.content node kwargs text_resource payload _source metadata
 """.split()
+DOCUMENT_ID_KEYS = "document.id id id_ _id node_id chunk_id doc_id document_id".split()
+# Where a document with no id of its own may keep one.
+ID_HOLDER_KEYS = "node document kwargs metadata document.metadata meta payload".split()
 BATCH_KEYS = ("documents", "docs", "nodes", "texts", "sources")
 
 # Keys whose values are never the user's words or the app's answer.
@@ -129,13 +132,57 @@ def documents_in(value: Any, depth: int = 0) -> list[Document] | None:
         return None
     if isinstance(value, dict):
         lists = (documents_in(value[key], depth + 1) for key in DOCUMENT_LIST_KEYS if key in value)
-        return next((documents for documents in lists if documents is not None), None)
+        documents = next((documents for documents in lists if documents is not None), None)
+        ids = _parallel_ids(value)
+        if documents and ids and len(ids) == len(documents):
+            return [Document(document.text, id_) for document, id_ in zip(documents, ids, strict=True)]
+        return documents
     if not isinstance(value, list):
         return None
-    # Vector stores answer with one list for each search, and some pair each document with its score.
-    items = [inner for item in value for inner in (item if isinstance(item, list) else [item])]
-    documents = [Document(content) for item in items if (content := document_text(item))]
+    items = _items(value)
+    documents = [Document(content, document_id(item)) for item in items if (content := document_text(item))]
     return documents if documents or not items else None
+
+
+def ids_in(value: Any, depth: int = 0) -> list[str] | None:
+    """The ids of a list of documents, wherever it is wrapped. None unless each has one."""
+    value = decoded(value)
+    if isinstance(value, dict) and depth <= MAX_DEPTH:
+        lists = (ids_in(value[key], depth + 1) for key in DOCUMENT_LIST_KEYS if key in value)
+        return _parallel_ids(value) or next(filter(None, lists), None)
+    if not isinstance(value, list):
+        return None
+    return whole([document_id(item) for item in _items(value) if not isinstance(item, int | float)])
+
+
+def whole(ids: list[str]) -> list[str] | None:
+    return ids if ids and all(ids) else None
+
+
+def _items(documents: list[Any]) -> list[Any]:
+    """Vector stores answer with one list for each search, and some pair each document with its score."""
+    return [inner for item in documents for inner in (item if isinstance(item, list) else [item])]
+
+
+def _parallel_ids(result: dict[str, Any]) -> list[str] | None:
+    """Chroma gives the ids in a list beside the texts."""
+    ids = result.get("ids")
+    return whole(list(map(as_id, _items(ids)))) if isinstance(ids, list) else None
+
+
+def document_id(item: Any, depth: int = 0) -> str:
+    """Empty if it has none. A message has an id too, but is no document."""
+    if not isinstance(item, dict) or depth > MAX_DEPTH or "tool_call_id" in item or "role" in item:
+        return ""
+    own = (as_id(item[key]) for key in DOCUMENT_ID_KEYS if key in item)
+    held = (document_id(decoded(item[key]), depth + 1) for key in ID_HOLDER_KEYS if key in item)
+    return next(filter(None, own), "") or next(filter(None, held), "")
+
+
+def as_id(value: Any) -> str:
+    """Empty for what is none. Some senders write a missing id as the text "None"."""
+    id_ = str(value) if type(value) in (str, int) else ""
+    return "" if id_.strip() in ("", "None") or is_placeholder(id_) else id_
 
 
 def passage_in(value: Any) -> list[Document] | None:

@@ -18,6 +18,13 @@ class Source(TypedDict):
     attribute: str
 
 
+class DocumentIds(TypedDict):
+    # In the order of retrieval. It may name documents whose text was hidden, or was the same as another's.
+    ranked: list[str]
+    # One for each of the query's contexts, and empty for one that has none.
+    of_contexts: list[str]
+
+
 @dataclass(frozen=True)
 class Query:
     """Every text in it can be stored in either database, and every count fits 63 bits."""
@@ -34,6 +41,7 @@ class Query:
     sources: dict[str, list[Source]]
     # What the sender's limits or masks took from it, and what to set.
     loss: str | None = None
+    document_ids: DocumentIds | None = None
 
 
 class NotAQueryError(Exception):

@@ -62,6 +62,8 @@ class Step:
     result: Found[str] | None = None
     # An empty list means that the step returned no documents, and None that it does not say.
     documents: Found[list[Document]] | None = None
+    # Those of a search's documents, with or without a text, if each has one.
+    ids: list[str] | None = None
     # The sender writes something for each document that is found, and this span has none of it.
     no_hits: Found[list[Document]] | None = None
     model: Found[str] | None = None

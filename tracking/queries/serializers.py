@@ -80,6 +80,12 @@ class QueryDetail(QueryRow, shared.ScoredSample):  # type: ignore[misc]
     nothing_retrieved = serializers.BooleanField(
         source="sample.nothing_retrieved", help_text="Whether the app searched and found no document."
     )
+    retrieved_context_ids = serializers.ListField(
+        source="sample.retrieved_context_ids",
+        child=serializers.CharField(),
+        allow_null=True,
+        help_text="The ids of the documents, best first, as the app stated them or its spans record them.",
+    )
     telemetry_loss = serializers.CharField(
         allow_null=True, help_text="What a limit or a mask in the app's tracing took from the query, and what to set."
     )

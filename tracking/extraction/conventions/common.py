@@ -6,7 +6,7 @@ from typing import Any
 
 from tracking.extraction import values
 from tracking.extraction.messages import Message, messages_in, prompt_in
-from tracking.extraction.payloads import answer_in, documents_in, is_batch, passage_in, prose, question_in
+from tracking.extraction.payloads import answer_in, documents_in, ids_in, is_batch, passage_in, prose, question_in
 from tracking.extraction.query import Tokens
 from tracking.extraction.steps import Document, Found, Kind, Step, find, found
 from tracking.extraction.streams import streamed_text
@@ -23,6 +23,7 @@ def read_payloads(span: Span, kind: Kind, inputs: Sequence[str], outputs: Sequen
     if not any(name in span.attributes for name in (*inputs, *outputs)):
         return Step(span, kind)
     answers, searches = kind in (Kind.CHAIN, Kind.LLM), _searches(span, kind)
+    ids = find(span, ids_in, *outputs) if kind in (Kind.RETRIEVER, Kind.RERANKER) else None
     return Step(
         span,
         kind,
@@ -32,6 +33,7 @@ def read_payloads(span: Span, kind: Kind, inputs: Sequence[str], outputs: Sequen
         streamed=find(span, streamed_text, *outputs) if answers else None,
         result=find(span, _result, *outputs) if searches or kind is Kind.TOOL else None,
         documents=find(span, lambda output: _documents(kind, searches, output), *outputs),
+        ids=ids.value if ids else None,
         searches=searches,
         takes_documents=kind is Kind.CHAIN and any(is_batch(span.attributes.get(name)) for name in inputs),
     )

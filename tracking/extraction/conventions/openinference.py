@@ -8,7 +8,15 @@ from typing import Any
 from tracking.extraction.conventions import genai
 from tracking.extraction.conventions.common import read_payloads, read_tokens
 from tracking.extraction.messages import ASSISTANT, USER, Message, last_answer, last_question, message
-from tracking.extraction.payloads import PYTHON_REPR, document_text, is_batch, named_answer, named_question
+from tracking.extraction.payloads import (
+    PYTHON_REPR,
+    document_id,
+    document_text,
+    is_batch,
+    named_answer,
+    named_question,
+    whole,
+)
 from tracking.extraction.steps import Document, Found, Kind, Step, find, found
 from tracking.extraction.values import decoded, indexed, label, listed, string, text
 from tracking.otlp.spans import Span
@@ -129,14 +137,15 @@ def _messages(span: Span, prefix: str, default_role: str) -> list[Message]:
 
 
 def _with_documents(step: Step, prefix: str) -> Step:
+    items = listed(step.span.attributes, prefix)
     documents = [
-        Document(content, string(item.get("document.id") or item.get("id")) or "")
-        for item in listed(step.span.attributes, prefix)
-        if (content := document_text(item) or text(item.get("")))
+        Document(content, document_id(item)) for item in items if (content := document_text(item) or text(item.get("")))
     ]
-    if not (documents or step.documents) and (whole := find(step.span, text, prefix)):
+    if not step.span.dropped_attributes:
+        step = replace(step, ids=whole(list(map(document_id, items))) or step.ids)
+    if not (documents or step.documents) and (one_piece := find(step.span, text, prefix)):
         # A list in one piece that gave nothing may have been cut short.
-        return replace(step, result=whole, searches=True)
+        return replace(step, result=one_piece, searches=True)
     # The raw output may still hold documents that the limit on attributes cut from the list.
     cut = step.span.dropped_attributes and step.documents and len(step.documents.value) > len(documents)
     return replace(step, documents=Found(documents, step.span, prefix)) if documents and not cut else step

@@ -6,7 +6,7 @@ from typing import Any
 from tracking.extraction.conventions import genai
 from tracking.extraction.conventions.common import read_payloads
 from tracking.extraction.messages import ASSISTANT, USER, Message, last_answer, last_question, message
-from tracking.extraction.payloads import documents_in
+from tracking.extraction.payloads import documents_in, ids_in
 from tracking.extraction.steps import Document, Found, Kind, Step, found
 from tracking.extraction.values import decoded, indexed, label
 from tracking.otlp.spans import Event, Span
@@ -46,6 +46,7 @@ def read(span: Span, kind: Kind) -> Step:
         step,
         span=span,
         documents=step.documents or _hits(span),
+        ids=step.ids or ids_in([_hit(event) for event in _result_events(span)]),
         no_hits=Found([], span, RESULT_EVENTS[0]) if _reports_hits(span) and not _result_events(span) else None,
     )
 
@@ -78,10 +79,11 @@ def _hits(span: Span) -> Found[list[Document]] | None:
     return found(documents_in([_hit(event) for event in events]), span, events[0].name) if events else None
 
 
-def _hit(event: Event) -> Any:
+def _hit(event: Event) -> dict[str, Any]:
     """Chroma has a field for the text. With other stores, apps keep it among a hit's own fields."""
-    document, metadata, entity = (
-        event.attributes.get(f"{event.name}.{key}") for key in ("document", "metadata", "entity")
+    id_, document, metadata, entity = (
+        event.attributes.get(f"{event.name}.{key}") for key in ("id", "document", "metadata", "entity")
     )
     fields = decoded(metadata or entity)
-    return document or (fields if isinstance(fields, dict) else {})
+    hit = {"document": document} if document else fields if isinstance(fields, dict) else {}
+    return hit if id_ is None else hit | {"id": id_}
