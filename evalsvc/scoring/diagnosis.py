@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 
 from evalsvc.scoring.evidence import EVEN_CHANCE
+from evalsvc.scoring.refusals import is_plain_refusal
 from evalsvc.scoring.samples import Cell, NullReason, Sample
 
 
@@ -20,11 +21,12 @@ class Diagnosis(StrEnum):
 
 
 RETRIEVAL_FLOOR = 0.5
+FAITHFULNESS_FLOOR = 0.75
 # In order, since an earlier fault tends to cause the later ones. Each reads the first of its metrics that has a score.
 RULES = (
     (Diagnosis.RETRIEVAL_MISS, ("context_recall", "context_relevance", "retrieval_recall"), RETRIEVAL_FLOOR),
     (Diagnosis.OFF_TOPIC, ("response_relevancy",), 0.3),
-    (Diagnosis.HALLUCINATION, ("faithfulness",), 0.75),
+    (Diagnosis.HALLUCINATION, ("faithfulness",), FAITHFULNESS_FLOOR),
     (Diagnosis.WRONG_ANSWER, ("answer_correctness", "factual_correctness"), 0.5),
 )
 
@@ -46,13 +48,42 @@ def diagnose(sample: Sample, cells: Mapping[str, Cell]) -> Diagnosis:
         # With no answer nothing is OK, but known documents can still show a miss.
         recall = cells.get("retrieval_recall", Cell()).value
         return Diagnosis.RETRIEVAL_MISS if recall is not None and recall < RETRIEVAL_FLOOR else Diagnosis.UNKNOWN
+    refused = _has_refused(sample.response, sample.answerable, cells)
+    if sample.answerable is False:
+        return _of_unanswerable(refused, cells)
     if sample.nothing_retrieved:
         return Diagnosis.RETRIEVAL_MISS
-    relevancy = cells.get("response_relevancy", Cell())
-    if relevancy.evidence.get("noncommittal") or is_bare_refusal(sample.response):
+    if refused:
         return Diagnosis.REFUSAL
+    unsure = refused is None and sample.answerable is True and "refusal_accuracy" in cells
+    return _by_scores(cells, undecided=unsure or not sample.response.strip())
+
+
+def _has_refused(response: str, answerable: bool | None, cells: Mapping[str, Cell]) -> bool | None:
+    """None where the words do not show it, and no judge has said."""
+    if not response.strip():
+        return None
+    verdict: bool | None = cells.get("refusal_accuracy", Cell()).evidence.get("refused")
+    if verdict is not None:
+        return verdict
+    if is_bare_refusal(response) or (answerable is not None and is_plain_refusal(response)):
+        return True
+    return cells.get("response_relevancy", Cell()).evidence.get("noncommittal")
+
+
+def _of_unanswerable(refused: bool | None, cells: Mapping[str, Cell]) -> Diagnosis:
+    """There was nothing to retrieve, so all that counts is whether the app declined."""
+    if refused:
+        return Diagnosis.OK
+    if refused is None:
+        return Diagnosis.UNKNOWN
+    faithfulness = cells.get("faithfulness", Cell()).value
+    is_grounded = faithfulness is not None and faithfulness >= FAITHFULNESS_FLOOR
+    return Diagnosis.WRONG_ANSWER if is_grounded else Diagnosis.HALLUCINATION
+
+
+def _by_scores(cells: Mapping[str, Cell], undecided: bool) -> Diagnosis:
     passed = 0
-    undecided = not sample.response.strip()
     for diagnosis, metrics, floor in RULES:
         read = [cells[metric] for metric in metrics if metric in cells]
         score = next((cell.value for cell in read if cell.value is not None), None)

@@ -61,3 +61,30 @@ def test_the_judge_can_name_a_refusal_in_any_language():
 )
 def test_only_a_bare_refusal_bypasses_the_judge(response, bare):
     assert is_bare_refusal(response) == bare
+
+
+ANSWERED = {"refusal_accuracy": Cell(0, evidence={"refused": False})}
+
+
+@pytest.mark.parametrize(
+    ("response", "cells", "expected"),
+    [
+        ("The documents do not say.", {}, "ok"),
+        ("Das weiß ich nicht.", {"response_relevancy": Cell(0, evidence={"noncommittal": True})}, "ok"),
+        ("It costs $5.", ANSWERED, "hallucination"),
+        ("It costs $5.", ANSWERED | {"faithfulness": Cell(1)}, "wrong_answer"),
+        ("It costs $5.", {"faithfulness": Cell(1)}, "unknown"),
+        ("It costs $5.", {"faithfulness": Cell(1), "refusal_accuracy": Cell(null_reason=FAILED)}, "unknown"),
+        ("", {}, "unknown"),
+    ],
+)
+@pytest.mark.parametrize("nothing_retrieved", [False, True])
+def test_only_a_refusal_is_ok_where_there_is_no_answer(response, cells, expected, nothing_retrieved):
+    assert diagnose(Sample("q", response, nothing_retrieved=nothing_retrieved, answerable=False), cells) == expected
+
+
+@pytest.mark.parametrize(("answerable", "expected"), [(True, "refusal"), (None, "hallucination")])
+def test_the_wider_rule_for_refusals_needs_answerable(answerable, expected):
+    sample = Sample("q", "The documents do not say. Please contact us.", answerable=answerable)
+
+    assert diagnose(sample, {"faithfulness": Cell(0)}) == expected

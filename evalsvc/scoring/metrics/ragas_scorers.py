@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from ragas.metrics import collections as ragas
+from ragas.metrics.collections.answer_relevancy import util as relevancy
 from ragas.metrics.collections.context_precision.util import ContextPrecisionInput, ContextPrecisionOutput
 from ragas.metrics.collections.context_relevance.util import ContextRelevanceInput, ContextRelevanceOutput
 
@@ -17,7 +18,7 @@ from evalsvc.scoring.diagnosis import is_bare_refusal
 from evalsvc.scoring.errors import CellError
 from evalsvc.scoring.evidence import Claim, checked_claims, claim, classified_claims
 from evalsvc.scoring.metrics.ragas_adapters import Embeddings, Llm, SampledLlm
-from evalsvc.scoring.metrics.ragas_prompts import with_typed_prompts
+from evalsvc.scoring.metrics.ragas_prompts import TypedTemplate, with_typed_prompts
 from evalsvc.scoring.samples import Cell, NullReason
 
 RELEVANCY_SAMPLES = 3
@@ -38,11 +39,22 @@ async def response_relevancy(llm: Llm, embeddings: Embeddings, user_input: str, 
     await embeddings.start(user_input)
     metric = ragas.AnswerRelevancy(SampledLlm(llm, RELEVANCY_SAMPLES), embeddings, strictness=RELEVANCY_SAMPLES)
     value = float(await with_typed_prompts(metric).ascore(user_input, response))
+    questions = list(dict.fromkeys(reply.question for reply in llm.last_replies if reply.question))
+    return Cell(value, evidence={"questions": questions, "noncommittal": _all_noncommittal(llm.last_replies)})
+
+
+async def is_noncommittal(llm: Llm, response: str) -> bool:
+    """The verdict that `response_relevancy` reaches, from the same call."""
+    prompt = TypedTemplate(relevancy.AnswerRelevancePrompt()).to_string(
+        relevancy.AnswerRelevanceInput(response=response)
+    )
+    return _all_noncommittal(await llm.sample(prompt, relevancy.AnswerRelevanceOutput, RELEVANCY_SAMPLES))
+
+
+def _all_noncommittal(replies: list[relevancy.AnswerRelevanceOutput]) -> bool:
     # Ragas leaves out a sample that has no question.
-    counted = [reply for reply in llm.last_replies if reply.question]
-    questions = list(dict.fromkeys(reply.question for reply in counted))
-    noncommittal = all(reply.noncommittal for reply in counted or llm.last_replies)
-    return Cell(value, evidence={"questions": questions, "noncommittal": noncommittal})
+    counted = [reply for reply in replies if reply.question]
+    return all(reply.noncommittal for reply in counted or replies)
 
 
 class _ContextRelevance(ragas.ContextRelevance):

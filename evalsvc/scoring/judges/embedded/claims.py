@@ -137,11 +137,16 @@ def _with_subjects(claims: list[str]) -> list[str]:
     return named
 
 
+def without_lead_in(sentence: str) -> str:
+    rest = AFTERTHOUGHT.sub("", sentence.replace("\u2019", "'").strip())
+    while lead_in := LEAD_IN.match(rest):
+        rest = rest[lead_in.end() :]
+    return rest
+
+
 def _claim_in(sentence: str) -> str:
     """The part of a sentence that asserts something, which may be none of it."""
-    claim = AFTERTHOUGHT.sub("", sentence.replace("\u2019", "'").strip())
-    while lead_in := LEAD_IN.match(claim):
-        claim = claim[lead_in.end() :]
+    claim = without_lead_in(sentence)
     if REFUSAL.search(claim) or COURTESY.search(claim):
         clauses = CONTRAST.split(claim)
         claim = "; ".join(clause for clause in clauses if not (REFUSAL.search(clause) or COURTESY.search(clause)))
