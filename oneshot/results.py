@@ -8,11 +8,13 @@ from typing import Any
 from pydantic_core import to_json
 
 from evalsvc.core.files import storage
-from evalsvc.scoring.samples import is_blank
+from evalsvc.scoring.diagnosis import Diagnosis
+from evalsvc.scoring.samples import NullReason, Sample, is_blank
 from evalsvc.scoring.statistics.summary import Summary, histogram_of, interval_of, summarise
 from oneshot import selectors
-from oneshot.models import Job
+from oneshot.models import Job, Row
 from oneshot.serializers import ScoredRow
+from oneshot.slicing import QUICK_SLICE_ROWS
 
 ROWS_AT_ONCE = 25
 
@@ -23,12 +25,14 @@ def summarise_job(job: Job) -> dict[str, Summary]:
 
 def analyse_job(job: Job) -> dict[str, Any]:
     null_reasons = list(job.rows.values_list("null_reasons", flat=True))
+    refusals = _right_refusals(job)
     metrics = {
         metric: {
             "ci95": interval_of(scores),
             "histogram": histogram_of(scores),
             "nulls": Counter(row[metric] for row in null_reasons if metric in row),
-            "nothing_retrieved": _kept_from(metric, job),
+            "nothing_retrieved": _kept_from(metric, job, refusals),
+            **({"right_refusals": _without_claims(metric, refusals)} if refusals else {}),
         }
         for metric, scores in selectors.scores_by_metric(job).items()
     }
@@ -40,12 +44,27 @@ def analyse_job(job: Job) -> dict[str, Any]:
     }
 
 
-def _kept_from(metric: str, job: Job) -> int:
-    """The `missing_input` nulls of a metric that lack nothing but what the retriever failed to find."""
+def _right_refusals(job: Job) -> list[Row]:
+    """No other row that is marked as unanswerable is OK."""
+    rows = job.rows.filter(diagnosis=Diagnosis.OK).only("job", "metadata", "null_reasons")
+    return [row for row in rows.iterator(100) if Sample("", None).with_metadata(row.metadata).answerable is False]
+
+
+def _without_claims(metric: str, rows: list[Row]) -> int:
+    return sum(row.null_reasons.get(metric) == NullReason.NO_CLAIMS for row in rows)
+
+
+def _kept_from(metric: str, job: Job, right_refusals: list[Row]) -> int:
+    """The `missing_input` nulls of a metric that lack nothing but what the retriever failed to find.
+
+    Behind a right refusal there was nothing to find.
+    """
     inputs = job.catalogue[metric].inputs
     if "retrieved_contexts" not in inputs:
         return 0
-    rows = job.rows.filter(nothing_retrieved=True, retrieved_contexts=[])
+    rows = job.rows.filter(nothing_retrieved=True, retrieved_contexts=[]).exclude(
+        pk__in=[row.pk for row in right_refusals]
+    )
     return (rows.exclude(reference="") if "reference" in inputs else rows).count()
 
 
@@ -66,8 +85,10 @@ def _result_parts(job: Job) -> Iterator[str]:
     for name, value in (about | findings).items():
         yield f'\n  "{name}": {_indented(value, depth=1)},'
     yield '\n  "rows": ['
-    for start in range(0, job.rows_total, ROWS_AT_ONCE):
-        rows = list(selectors.scored_rows(job).filter(row_id__range=(start, start + ROWS_AT_ONCE - 1)))
+    # Only a judge gives much evidence.
+    step = ROWS_AT_ONCE if job.needs_models else QUICK_SLICE_ROWS
+    for start in range(0, job.rows_total, step):
+        rows = list(selectors.scored_rows(job).filter(row_id__range=(start, start + step - 1)))
         shown = ScoredRow(selectors.with_evidence(job, rows), many=True).data
         comma = "," if start else ""
         yield comma + ",".join(f"\n    {_indented(row, depth=2)}" for row in shown)

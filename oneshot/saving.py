@@ -15,7 +15,7 @@ from evalsvc.core.files.uploads import giving_way
 from evalsvc.core.work.wakeups import wake
 from oneshot.dataset import Dataset
 from oneshot.models import QUEUE, Job, JobStatus, Row, Slice
-from oneshot.slicing import slice_rows
+from oneshot.slicing import QUICK_QUEUE, slice_quick_rows, slice_rows
 
 BATCH_CHARACTERS = 256 * 1024
 BATCH_ROWS = 100
@@ -26,6 +26,7 @@ NOT_WHOLE = "The upload is still being saved, or broke off."
 
 def save_job(job: Job, dataset: Dataset, file: "UploadedFile[bytes]") -> None:
     """Nobody sees the job, and no worker takes it, before it is whole."""
+    job.needs_models = any(job.catalogue[name].needs_models for name in job.metrics)
     _begin(job, file)
     size = file.size or 0
     try:
@@ -73,14 +74,15 @@ def _batches(job: Job, dataset: Dataset) -> Iterator[list[Row]]:
 
 
 def _publish(job: Job, dataset: Dataset) -> None:
+    samples = [row.sample for row in dataset.rows]
     slices = [
         Slice(job=job, position=position, row_ids=row_ids, due_at=timezone.now())
-        for position, row_ids in enumerate(slice_rows([row.sample for row in dataset.rows]))
+        for position, row_ids in enumerate(slice_rows(samples) if job.needs_models else slice_quick_rows(len(samples)))
     ]
     with writing():
         in_time = Job.objects.filter(pk=job.pk, deleted_at__gt=timezone.now())
         if not in_time.update(status=JobStatus.PENDING, error="", deleted_at=None):
             raise Unavailable("The job took too long to save; upload the file again.")
         Slice.objects.bulk_create(slices)
-        wake(QUEUE)
+        wake(QUEUE if job.needs_models else QUICK_QUEUE)
     job.status, job.error, job.deleted_at = JobStatus.PENDING, "", None

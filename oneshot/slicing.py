@@ -6,6 +6,14 @@ from collections.abc import Sequence
 from evalsvc.scoring.samples import Sample
 
 SLICE_ROWS = 20
+# Without a judge, claiming and saving a slice would cost more than scoring so few.
+QUICK_SLICE_ROWS = 500
+# Jobs that need no model have threads of their own, which no judge can hold up.
+QUICK_QUEUE = "quick_jobs"
+
+
+def slice_quick_rows(count: int) -> list[list[int]]:
+    return [list(range(count)[start : start + QUICK_SLICE_ROWS]) for start in range(0, count, QUICK_SLICE_ROWS)]
 
 
 def slice_rows(samples: Sequence[Sample]) -> list[list[int]]:

@@ -4,11 +4,13 @@ import logging
 import math
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from functools import partial
 
 from django.core.files.storage import default_storage
 from django.db.models import Exists, F, Min, OuterRef, Q, QuerySet, Sum
 from django.utils import timezone
 
+from evalsvc.core.data.bulk import update_many
 from evalsvc.core.data.db import writing
 from evalsvc.core.work.backlog import Backlog, Turn
 from evalsvc.core.work.batch import Batch
@@ -17,9 +19,10 @@ from evalsvc.core.work.presence import live_workers, this_worker
 from evalsvc.scoring.config import JudgeConfig
 from evalsvc.scoring.errors import JudgeOutageError, JudgeRefusedError
 from evalsvc.scoring.samples import Assignment, Usage
-from oneshot import results
-from oneshot.models import QUEUE, UNFINISHED, Job, JobStatus, Slice
+from oneshot import quick, results
+from oneshot.models import QUEUE, UNFINISHED, Job, JobStatus, Row, Slice
 from oneshot.services import fail_jobs
+from oneshot.slicing import QUICK_QUEUE
 
 logger = logging.getLogger(__name__)
 
@@ -27,12 +30,12 @@ OUTAGE_PAUSE = timedelta(seconds=5)
 MAX_OUTAGE = timedelta(minutes=30)
 
 
-def our_jobs() -> QuerySet[Job]:
+def our_jobs(needs_models: bool) -> QuerySet[Job]:
     ours = Q(worker_group__in=this_worker.record.groups)
     if not this_worker.private:
         # Writing a result needs no judge.
         ours |= Q(worker_group="") & (Q(judge_name__in=list(this_worker.judges)) | Q(rows_done=F("rows_total")))
-    return Job.objects.filter(ours, status__in=UNFINISHED)
+    return Job.objects.filter(ours, status__in=UNFINISHED, needs_models=needs_models)
 
 
 def _judge_of(job: Job) -> JudgeConfig:
@@ -41,18 +44,20 @@ def _judge_of(job: Job) -> JudgeConfig:
     return by_identity.get(job.worker_group) or this_worker.judges[job.judge_name]
 
 
-def waiting_projects() -> Iterable[int]:
+def waiting_projects(needs_models: bool = True) -> Iterable[int]:
     has_slice_due = Exists(claimable(Slice.objects.filter(job=OuterRef("pk"))))
-    return (our_jobs().filter(has_slice_due) | claimable(our_jobs())).values_list("project_id", flat=True).distinct()
+    jobs = our_jobs(needs_models)
+    return (jobs.filter(has_slice_due) | claimable(jobs)).values_list("project_id", flat=True).distinct()
 
 
-def claim_turn(project_id: int) -> Turn | None:
-    jobs = our_jobs().filter(project_id=project_id)
+def claim_turn(project_id: int, needs_models: bool = True) -> Turn | None:
+    jobs = our_jobs(needs_models).filter(project_id=project_id)
     if job_lease := claim(jobs):
         return Turn(job_lease, finish_job, f"job={job_lease.held.first()}")
     # Ordering by position lets a project's new job take turns with its long one.
-    slices = Slice.objects.filter(job__in=jobs).order_by("position", "job_id")
-    if _is_fair_share(backlog.turns_in_hand(project_id), slices) and (slice_lease := claim(slices)):
+    slices = Slice.objects.filter(job__in=jobs).order_by("position", "job_id" if needs_models else "due_at")
+    may_claim = not needs_models or _is_fair_share(backlog.turns_in_hand(project_id), slices)
+    if may_claim and (slice_lease := claim(slices)):
         return Turn(slice_lease, score_slice, f"job={jobs.filter(slices__in=slice_lease.pks).first()}")
     return None
 
@@ -64,13 +69,22 @@ def _is_fair_share(wanted: int, slices: QuerySet[Slice]) -> bool:
     return workers < 2 or wanted <= 1 + math.ceil(claimable(slices).count() / workers)
 
 
-def measure() -> tuple[int, datetime | None]:
-    unfinished = Job.objects.filter(status__in=UNFINISHED)
+def measure(needs_models: bool = True) -> tuple[int, datetime | None]:
+    unfinished = Job.objects.filter(status__in=UNFINISHED, needs_models=needs_models)
     left = unfinished.aggregate(rows=Sum(F("rows_total") - F("rows_done"), default=0), oldest=Min("created_at"))
     return left["rows"], left["oldest"]
 
 
 backlog = Backlog(QUEUE, waiting_projects, claim_turn, measure)
+quick_backlog = Backlog(
+    QUICK_QUEUE,
+    partial(waiting_projects, needs_models=False),
+    partial(claim_turn, needs_models=False),
+    partial(measure, needs_models=False),
+    threads=4,
+    # The work is all Python, so a second thread would only contend with the first.
+    threads_per_project=1,
+)
 
 
 def score_slice(lease: Lease[Slice]) -> None:
@@ -82,6 +96,9 @@ def score_slice(lease: Lease[Slice]) -> None:
     if piece.attempts > MAX_ATTEMPTS:
         rows = ", ".join(map(str, piece.row_ids))
         _fail(job, lease, f"Scoring broke off {MAX_ATTEMPTS} times on rows {rows}. The worker's log has the cause.")
+        return
+    if not piece.job.needs_models:
+        _score_quickly(piece, lease)
         return
     try:
         _score_rows(piece, lease, judge)
@@ -114,17 +131,37 @@ def _score_rows(piece: Slice, lease: Lease[Slice], judge: JudgeConfig) -> None:
         done = [rows[row_id] for row_id in row_ids]
         for row in done:
             row.set_cells(assignments[row.row_id].cells)
-            row.scored = True
         with lease.fence() as held:
-            # Counted by what changed, since a commit that was cut off may have gone through all the same.
-            unscored = job.rows.filter(row_id__in=piece.row_ids, scored=False)
-            count = unscored.bulk_update(done, ["scores", "null_reasons", "diagnosis", "least_confidence", "scored"])
-            if not unscored.exists():
-                held.update(**FINISHED)
-            record.update(rows_done=F("rows_done") + count, waiting_reason="", waiting_since=None)
-            record.filter(rows_done=job.rows_total).update(due_at=timezone.now())
+            _save_rows(piece, held, done)
 
     Batch(judge, job.project_id, job.uid, assignments, lease, add_usage, finish, job.catalogue, job.reuse).score()
+
+
+def _score_quickly(piece: Slice, lease: Lease[Slice]) -> None:
+    job = piece.job
+    scored = quick.score_for_a_beat(job, list(job.rows.filter(row_id__in=piece.row_ids, scored=False)))
+    for row, cells in scored.items():
+        row.set_cells(cells)
+    with lease.fence() as held:
+        quick.store_evidence(job, scored)
+        _save_rows(piece, held, list(scored))
+    # If rows are left, other jobs have their turn first.
+    lease.release()
+
+
+def _save_rows(piece: Slice, held: QuerySet[Slice], rows: list[Row]) -> None:
+    """Call this inside the lease's fence. The slice ends with its last row, and the result is due after the job's."""
+    job, record = piece.job, Job.objects.filter(pk=piece.job_id)
+    # Counted by what changes, since a commit that was cut off may have gone through all the same.
+    unscored = set(job.rows.filter(row_id__in=piece.row_ids, scored=False).values_list("pk", flat=True))
+    done = [row for row in rows if row.pk in unscored]
+    for row in done:
+        row.scored = True
+    update_many(done, ["scores", "null_reasons", "diagnosis", "least_confidence", "scored"])
+    if len(done) == len(unscored):
+        held.update(**FINISHED)
+    record.update(rows_done=F("rows_done") + len(done), waiting_reason="", waiting_since=None)
+    record.filter(rows_done=job.rows_total).update(due_at=timezone.now())
 
 
 def finish_job(lease: Lease[Job]) -> None:

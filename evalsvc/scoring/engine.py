@@ -1,17 +1,16 @@
 """Turns assignments into cells."""
 
 import asyncio
-import logging
-import math
 import time
 from collections.abc import Hashable, Sequence
 from contextlib import nullcontext
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
+from evalsvc.scoring.cells import null_cell, score_cell
 from evalsvc.scoring.concurrency import together
 from evalsvc.scoring.config import JudgeConfig
-from evalsvc.scoring.errors import CellError, JudgeUnavailableError
+from evalsvc.scoring.errors import JudgeUnavailableError
 from evalsvc.scoring.judges.base import Caller, Embedder, Judge
 from evalsvc.scoring.judges.embedded.threads import count_cores
 from evalsvc.scoring.judges.provider.chat import ProviderJudge
@@ -22,17 +21,13 @@ from evalsvc.scoring.judges.sharing import BatchingEmbedder, SharedJudge
 from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.metrics.metric import Catalogue, Metric
 from evalsvc.scoring.metrics.ragas_adapters import Embeddings, Llm
-from evalsvc.scoring.planner import NEEDS_LLM, reason_not_to_judge
-from evalsvc.scoring.samples import Assignment, Cell, NullReason, Sample
-from evalsvc.scoring.text import storable
+from evalsvc.scoring.planner import NEEDS_LLM
+from evalsvc.scoring.samples import Assignment, NullReason
 
 if TYPE_CHECKING:
     from evalsvc.scoring.judges.embedded.embedder import MultilingualEmbedder
 
-logger = logging.getLogger(__name__)
-
 DEFAULT_RETRIES = RetryPolicy()
-DECIMALS = 6
 # The embedded judge would nibble at every row and finish none. It gets one for each core, and one to fill the pauses.
 EMBEDDED_ROWS_AT_ONCE = count_cores() + 1
 # These mostly wait for embeddings, which come in batches, so taking their rows in turn would only slow them.
@@ -51,7 +46,9 @@ class Engine:
         self._is_embedded = not config.chat
         self._lines: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
 
-    async def score(self, assignments: Sequence[Assignment], project: str, line: Hashable = None, catalogue: Catalogue = METRICS) -> None:
+    async def score(
+        self, assignments: Sequence[Assignment], project: str, line: Hashable = None, catalogue: Catalogue = METRICS
+    ) -> None:
         """Fill in each assignment's cells as they finish. One `line`, such as a track, never queues behind another.
 
         A cell that cannot be scored is null, with its reason. If nothing can be, this raises a
@@ -65,12 +62,16 @@ class Engine:
         async def fill(assignment: Assignment, metric: Metric) -> None:
             if metric.needs_llm and self._is_embedded:
                 # The operator changed the judge after the job was planned.
-                return assignment.record(metric.name, _null(NullReason.JUDGE_ERROR, NEEDS_LLM))
+                return assignment.record(metric.name, null_cell(NullReason.JUDGE_ERROR, NEEDS_LLM))
             caller, sample = Caller(project, assignment.usage), assignment.sample.judged
-            foreign = self._multilingual and metric.needs_models and await self._multilingual.is_needed(sample, metric, project)
+            foreign = (
+                self._multilingual
+                and metric.needs_models
+                and await self._multilingual.is_needed(sample, metric, project)
+            )
             chosen = multilingual if foreign else embedder
             llm, embeddings = Llm(judge, caller), Embeddings(chosen, caller, in_doubt=self._after_outage)
-            return assignment.record(metric.name, await _score_cell(sample, metric, llm, embeddings))
+            return assignment.record(metric.name, await score_cell(sample, metric, llm, embeddings))
 
         async def fill_row(assignment: Assignment) -> None:
             in_turn = self._is_embedded and not EMBEDDING_METRICS.issuperset(assignment.metrics)
@@ -96,30 +97,6 @@ class Engine:
 
     async def aclose(self) -> None:
         await together(each.aclose() for each in (self._judge, self._embedder, self._multilingual) if each)
-
-
-async def _score_cell(sample: Sample, metric: Metric, llm: Llm, embeddings: Embeddings) -> Cell:
-    if reason := reason_not_to_judge(sample, metric):
-        return Cell(null_reason=reason)
-    try:
-        cell = await metric.score(llm, embeddings, **metric.read(sample))
-    except CellError as error:
-        return _null(error.reason, str(error))
-    except JudgeUnavailableError:
-        raise
-    except Exception as error:
-        # A row that trips up Ragas or a model would do so on every attempt, and take its whole slice with it.
-        logger.exception("Scoring %s failed unexpectedly.", metric.name)
-        return _null(NullReason.JUDGE_ERROR, f"Scoring failed with {type(error).__name__}. The server's log has more.")
-    if cell.null_reason:
-        return cell
-    if cell.value is None or not math.isfinite(cell.value):
-        return _null(NullReason.INVALID_REPLY, "The judge's replies do not add up to a number.")
-    return Cell(round(min(1.0, max(0.0, float(cell.value))), DECIMALS), evidence=cell.evidence)
-
-
-def _null(reason: NullReason, detail: str) -> Cell:
-    return Cell(null_reason=reason, evidence={"error": storable(detail)})
 
 
 def _open_judge(config: JudgeConfig, limiter: FairLimiter, retries: RetryPolicy) -> Judge:

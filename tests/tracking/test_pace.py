@@ -42,7 +42,7 @@ def test_the_embedded_judge_finishes_rows_in_turn_and_a_small_job_does_not_queue
         await asyncio.gather(*batches, scoring.score(rows("job"), "owner", "job"))
         await scoring.aclose()
 
-    monkeypatch.setattr(engine, "_score_cell", takes_a_while)
+    monkeypatch.setattr(engine, "score_cell", takes_a_while)
     monkeypatch.setattr(engine, "EMBEDDED_ROWS_AT_ONCE", 1)
     asyncio.run(main())
 
@@ -75,7 +75,7 @@ def held_up_by_the_slow_row(shows, quick_cell=None):
         await asyncio.to_thread(go_on.wait)
         return Cell(float(any(beats)))
 
-    with mock.patch.object(engine, "_score_cell", score), mock.patch.object(batch, "release_connection", beat):
+    with mock.patch.object(engine, "score_cell", score), mock.patch.object(batch, "release_connection", beat):
         yield
 
 

@@ -1,4 +1,4 @@
-"""A faster `bulk_create`, for ingest."""
+"""A faster `bulk_create` and `bulk_update`."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -41,3 +41,18 @@ def insert_many(blank: Model, rows: Sequence[Mapping[str, Any]]) -> list[int]:
             # Ids rise in the order of insertion, whatever order they are returned in.
             pks += sorted(pk for (pk,) in cursor.fetchall())
     return pks
+
+
+def update_many(records: Sequence[Model], names: Sequence[str]) -> None:
+    """Save these fields of each record. Django's `bulk_update` builds an expression for every value."""
+    if not records:
+        return
+    db, meta = connections["default"], records[0]._meta
+    fields = [field for field in meta.concrete_fields if field.name in names]
+    changes = ", ".join(f"{db.ops.quote_name(str(field.column))} = %s" for field in fields)
+    values = [
+        [*(field.get_db_prep_save(getattr(record, field.attname), db) for field in fields), record.pk]
+        for record in records
+    ]
+    with db.cursor() as cursor:
+        cursor.executemany(f"UPDATE {db.ops.quote_name(meta.db_table)} SET {changes} WHERE id = %s", values)

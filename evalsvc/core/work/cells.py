@@ -19,7 +19,12 @@ CellKey = tuple[int, str]
 
 class CellStore:
     def __init__(
-        self, judge: JudgeConfig, project_id: int, collection: UUID, assignments: Mapping[int, Assignment], catalogue: Catalogue
+        self,
+        judge: JudgeConfig,
+        project_id: int,
+        collection: UUID,
+        assignments: Mapping[int, Assignment],
+        catalogue: Catalogue,
     ) -> None:
         self._project_id = project_id
         self._collection = collection

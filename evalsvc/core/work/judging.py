@@ -20,7 +20,9 @@ _engines: dict[JudgeConfig, "Engine"] = {}
 _starting = threading.Lock()
 
 
-def submit(judge: JudgeConfig, assignments: Sequence[Assignment], project: str, line: Hashable, catalogue: Catalogue) -> Future[None]:
+def submit(
+    judge: JudgeConfig, assignments: Sequence[Assignment], project: str, line: Hashable, catalogue: Catalogue
+) -> Future[None]:
     return asyncio.run_coroutine_threadsafe(_score(judge, assignments, project, line, catalogue), _loop())
 
 
@@ -38,7 +40,9 @@ def close() -> None:
         asyncio.run_coroutine_threadsafe(engine.aclose(), _loop()).result()
 
 
-async def _score(config: JudgeConfig, assignments: Sequence[Assignment], project: str, line: Hashable, catalogue: Catalogue) -> None:
+async def _score(
+    config: JudgeConfig, assignments: Sequence[Assignment], project: str, line: Hashable, catalogue: Catalogue
+) -> None:
     # Imported here so that web processes never load Ragas.
     from evalsvc.scoring.engine import Engine
 

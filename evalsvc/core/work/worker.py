@@ -25,7 +25,7 @@ def work(queue: str) -> None:
 
 
 @contextmanager
-def running_worker() -> Iterator[None]:
+def running_worker(warm_up: bool = True) -> Iterator[None]:
     """On leaving, work in hand is saved as far as it got and handed back."""
     presence.announce()
     release_connection()
@@ -38,7 +38,8 @@ def running_worker() -> Iterator[None]:
         without_gossip=True,
     )
     threading.Thread(target=_consume, args=[controller], name="celery", daemon=True).start()
-    threading.Thread(target=judging.warm_up, name="warm-up", daemon=True).start()
+    if warm_up:
+        threading.Thread(target=judging.warm_up, name="warm-up", daemon=True).start()
     _start_sweeper()
     try:
         yield
