@@ -15,6 +15,13 @@ LOCAL_USER = "local"
 
 @contextmanager
 def local_client(scoring: bool, judge: str | None) -> Iterator[Client]:
+    with local_service(scoring, judge) as (url, key), Client(url, key) as client:
+        yield client
+
+
+@contextmanager
+def local_service(scoring: bool, judge: str | None) -> Iterator[tuple[str, str]]:
+    """Gives its URL and a key."""
     # Its messages must reach the worker in this process, and it must take no other worker's.
     os.environ.pop("EVALSVC_BROKER_URL", None)
     start_django()
@@ -29,9 +36,5 @@ def local_client(scoring: bool, judge: str | None) -> Iterator[Client]:
     settings.PUBLIC_URL, settings.BEHIND_TLS = None, False
     url = start_web_server("127.0.0.1", 0)
     user = accounts.ensure_user(LOCAL_USER)
-    with (
-        accounts.temporary_key(user) as key,
-        running_worker() if scoring else nullcontext(),
-        Client(url, key) as client,
-    ):
-        yield client
+    with accounts.temporary_key(user) as key, running_worker(warm_up=judge is not None) if scoring else nullcontext():
+        yield url, key

@@ -14,18 +14,23 @@ from evalsvc_sdk.errors import (
     ResultNotReadyError,
     WaitTimeoutError,
 )
+from evalsvc_sdk.group_replies import Breakdown, Group
+from evalsvc_sdk.metric_replies import Definition, OwnMetric
+from evalsvc_sdk.ranking_replies import RankedMetric, RankedRun, RankedScore, Ranking
 from evalsvc_sdk.replies import (
     Agreement,
     Alert,
     Analysis,
     Bucket,
     ChangedRow,
+    ComparedGroup,
     ComparedRow,
     Comparison,
     CreatedAlert,
     CreatedJob,
     Delivery,
     Estimate,
+    FileRows,
     Job,
     JobStatus,
     Judge,
@@ -50,12 +55,24 @@ from evalsvc_sdk.replies import (
     Usage,
 )
 
-# Importing OpenTelemetry takes time that a user of the client alone should not pay.
+# Importing OpenTelemetry, asyncio and tqdm takes time that a user of the client alone should not pay.
 if TYPE_CHECKING:
+    from evalsvc_sdk.experiments.evaluation import Evaluation
+    from evalsvc_sdk.experiments.ranking import Leaderboard, rank
+    from evalsvc_sdk.experiments.running import evaluate
     from evalsvc_sdk.recording import QueryRecorder, record_query
     from evalsvc_sdk.tracing import flush, instrument
 else:
-    _LAZY = {"QueryRecorder": "recording", "record_query": "recording", "flush": "tracing", "instrument": "tracing"}
+    _LAZY = {
+        "Evaluation": "experiments.evaluation",
+        "Leaderboard": "experiments.ranking",
+        "rank": "experiments.ranking",
+        "evaluate": "experiments.running",
+        "QueryRecorder": "recording",
+        "record_query": "recording",
+        "flush": "tracing",
+        "instrument": "tracing",
+    }
 
     def __getattr__(name: str) -> object:
         if name not in _LAZY:
@@ -69,21 +86,28 @@ __all__ = [
     "AlertEvent",
     "Analysis",
     "ApiError",
+    "Breakdown",
     "Bucket",
     "ChangedRow",
     "Client",
+    "ComparedGroup",
     "ComparedRow",
     "Comparison",
     "ConfigurationError",
     "CreatedAlert",
     "CreatedJob",
+    "Definition",
     "Delivery",
     "Estimate",
     "EvalsvcError",
+    "Evaluation",
+    "FileRows",
+    "Group",
     "Job",
     "JobFailedError",
     "JobStatus",
     "Judge",
+    "Leaderboard",
     "LostScore",
     "MetricAnalysis",
     "MetricComparison",
@@ -91,12 +115,17 @@ __all__ = [
     "MetricSummary",
     "NamedJudge",
     "NetworkError",
+    "OwnMetric",
     "Problem",
     "Progress",
     "Project",
     "Query",
     "QueryDetail",
     "QueryRecorder",
+    "RankedMetric",
+    "RankedRun",
+    "RankedScore",
+    "Ranking",
     "Result",
     "ResultNotReadyError",
     "Row",
@@ -107,7 +136,9 @@ __all__ = [
     "TrackDetail",
     "Usage",
     "WaitTimeoutError",
+    "evaluate",
     "flush",
     "instrument",
+    "rank",
     "record_query",
 ]

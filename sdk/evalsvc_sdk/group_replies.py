@@ -1,6 +1,6 @@
 """The server's replies about groups: the rows or queries that share the value of one metadata key."""
 
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 
 class GroupMean(TypedDict):
@@ -9,12 +9,25 @@ class GroupMean(TypedDict):
     count: int
 
 
-class Group(TypedDict):
-    # None for those that lack the key.
-    value: str | None
+class GroupFigures(TypedDict):
     count: int
     metrics: dict[str, GroupMean]
+    diagnoses: dict[str, int]
+    # The share whose diagnosis is not `ok`.
+    problems: float | None
 
 
-class Groups(TypedDict):
+class Group(GroupFigures):
+    # None for those that lack the key.
+    value: str | None
+    # The metrics on which it is clearly worse than the rest, and whether it clearly has more problems.
+    worse_on: list[str]
+    more_problems: bool
+
+
+class Breakdown(TypedDict):
+    by: str
+    # The largest, worst first.
     groups: list[Group]
+    overall: GroupFigures
+    left_out: dict[Literal["groups", "count"], int]

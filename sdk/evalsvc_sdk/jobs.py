@@ -13,21 +13,24 @@ from urllib.parse import quote
 
 from evalsvc_sdk._http import Http, given
 from evalsvc_sdk.errors import ApiError, JobFailedError, NetworkError, ResultNotReadyError, WaitTimeoutError
-from evalsvc_sdk.metrics import Definition
-from evalsvc_sdk.replies import Comparison, CreatedJob, Estimate, Groups, Job, JobStatus, Param, Ranking, Result, Row
+from evalsvc_sdk.group_replies import Breakdown
+from evalsvc_sdk.metric_replies import Definition
+from evalsvc_sdk.ranking_replies import Ranking
+from evalsvc_sdk.replies import Comparison, CreatedJob, Estimate, FileRows, Job, JobStatus, Param, Result, Row
 
 JOBS = "/oneshot/jobs"
 FIRST_PAUSE_SECONDS = 0.1
 LONGEST_PAUSE_SECONDS = 1.0
 # The server reads a file with one of these endings only when it is told to go by the ending.
-OTHER_ENDINGS = (".csv", ".json", ".parquet", ".xlsx")
+OTHER_ENDINGS = (".csv", ".json", ".ndjson", ".parquet", ".tsv", ".xlsx")
 
 Dataset = str | os.PathLike[str] | IO[bytes]
+Format = Literal["auto", "jsonl", "json", "csv", "xlsx", "parquet"]
 
 
 class UploadOptions(TypedDict, total=False):
     # A path's ending decides if this is left out. An open file is then taken for JSONL.
-    format: Literal["auto", "jsonl", "json", "csv", "xlsx", "parquet"] | None
+    format: Format | None
     # From our name of a column to the file's, as in {"user_input": "Question"}.
     columns: Mapping[str, str] | None
     # The settings that made these answers. The job returns them.
@@ -71,6 +74,12 @@ class Jobs:
         """Check a dataset as `create` would, and say what it would cost. Nothing is stored or scored."""
         return cast(Estimate, self._upload("/oneshot/estimate", dataset, metrics, given({"judge": judge}), options))
 
+    def read(
+        self, dataset: Dataset, *, format: Format | None = None, columns: Mapping[str, str] | None = None
+    ) -> FileRows:
+        """A dataset's rows, as `create` would read them. It needs no `response`, and nothing is stored."""
+        return cast(FileRows, self._upload("/oneshot/read", dataset, None, {}, {"format": format, "columns": columns}))
+
     def compare(
         self,
         baseline: str,
@@ -97,9 +106,9 @@ class Jobs:
         query = {"jobs": ",".join(map(str, eval_uids)), "metrics": _with_commas(metrics), "pair_by": pair_by}
         return cast(Ranking, self._http.request("GET", "/oneshot/ranking", params=given(query)))
 
-    def groups(self, eval_uid: str, by: str) -> Groups:
+    def groups(self, eval_uid: str, by: str) -> Breakdown:
         """A job's scores for each value of the column `by`."""
-        return cast(Groups, self._http.request("GET", f"{_path(eval_uid)}/groups", params={"by": by}))
+        return cast(Breakdown, self._http.request("GET", f"{_path(eval_uid)}/groups", params={"by": by}))
 
     def get(self, eval_uid: str) -> Job:
         return cast(Job, self._http.request("GET", _path(eval_uid)))

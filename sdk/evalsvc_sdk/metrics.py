@@ -1,28 +1,13 @@
 """The metrics that a project defines for itself."""
 
 from collections.abc import Sequence
-from typing import Literal, TypedDict, Unpack, cast
+from typing import Unpack, cast
 from urllib.parse import quote
 
 from evalsvc_sdk._http import Http
+from evalsvc_sdk.metric_replies import Definition, OwnMetric
 
 METRICS = "/metrics"
-
-
-class Definition(TypedDict, total=False):
-    """Each `kind` has its field: `pattern` (RE2), `column`, or a rubric's `question` and optional `levels`."""
-
-    kind: Literal["pattern", "column", "rubric"]
-    pattern: str
-    column: str
-    question: str
-    levels: list[str]
-    higher_is_better: bool
-    meaning: str
-
-
-class OwnMetric(Definition):
-    name: str
 
 
 class Metrics:

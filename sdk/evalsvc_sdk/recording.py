@@ -10,12 +10,12 @@ from typing import Self
 
 from opentelemetry import trace
 
+from evalsvc_sdk._documents import find_id, find_text
 from evalsvc_sdk._safety import encodable, warn_on_error
 from evalsvc_sdk.tracing import current_tracer
 
-# Where the documents and messages of LangChain, Haystack and LlamaIndex keep their text.
-TEXT_FIELDS = ("page_content", "content", "text")
 CONTEXTS = "evalsvc.retrieved_contexts"
+CONTEXT_IDS = "evalsvc.retrieved_context_ids"
 # The retrieval metrics read these keys of the metadata as JSON.
 ID_LISTS = ("retrieved_context_ids", "reference_context_ids")
 
@@ -37,10 +37,13 @@ class QueryRecorder:
 
     @warn_on_error("record the contexts")
     def set_contexts(self, contexts: Iterable[object] | None) -> None:
-        """The passages that the model was given, best first. An empty list says that nothing was retrieved."""
+        """The passages that the model was given, best first. An empty list says that nothing was retrieved.
+
+        If every one has an `id`, as in {"id": 7, "text": "..."}, the ids are recorded too.
+        """
         if contexts is None:
             return
-        is_single = isinstance(contexts, Mapping) or _find_text(contexts) is not None
+        is_single = isinstance(contexts, Mapping) or find_text(contexts) is not None
         given, texts = [contexts] if is_single else list(contexts), []
         for context in given:
             with warn_on_error("record a context"):
@@ -51,6 +54,11 @@ class QueryRecorder:
         else:
             # One array, since a span keeps only so many attributes.
             self._fields[CONTEXTS] = texts
+        self._fields.pop(CONTEXT_IDS, None)
+        ids = [encodable(each) for each in map(find_id, given) if each is not None]
+        # With one left out, the rest would be taken to stand at other ranks.
+        if given and len(ids) == len(texts) == len(given):
+            self._fields[CONTEXT_IDS] = ids
 
     @warn_on_error("record the response")
     def set_response(self, response: object) -> None:
@@ -126,17 +134,10 @@ def record_query(
 
 
 def _text(value: object) -> str:
-    text = _find_text(value)
+    text = find_text(value)
     if text is None:
         raise TypeError(f"Expected text, not {type(value).__name__}.")
     return encodable(text)
-
-
-def _find_text(value: object) -> str | None:
-    if isinstance(value, str):
-        return value
-    fields = (value.get(name) if isinstance(value, Mapping) else getattr(value, name, None) for name in TEXT_FIELDS)
-    return next((field for field in fields if isinstance(field, str)), None)
 
 
 def _add_llm_span(parent: trace.Span, usage: Mapping[str, str | int]) -> None:

@@ -1,14 +1,14 @@
 """The server's replies. They are plain dicts, so keys that a newer server adds come through."""
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from evalsvc_sdk.alert_replies import Alert as Alert
 from evalsvc_sdk.alert_replies import CreatedAlert as CreatedAlert
 from evalsvc_sdk.alert_replies import Delivery as Delivery
-from evalsvc_sdk.group_replies import Group as Group
-from evalsvc_sdk.group_replies import Groups as Groups
+from evalsvc_sdk.metric_replies import Definition
 from evalsvc_sdk.shared_replies import Judge as Judge
 from evalsvc_sdk.shared_replies import NamedJudge as NamedJudge
+from evalsvc_sdk.shared_replies import Param as Param
 from evalsvc_sdk.shared_replies import Project as Project
 from evalsvc_sdk.shared_replies import Usage as Usage
 from evalsvc_sdk.track_replies import Bucket as Bucket
@@ -22,7 +22,6 @@ from evalsvc_sdk.track_replies import Track as Track
 from evalsvc_sdk.track_replies import TrackDetail as TrackDetail
 
 JobStatus = Literal["pending", "processing", "completed", "failed"]
-Param = str | int | float | bool
 
 
 class CreatedJob(TypedDict):
@@ -48,10 +47,12 @@ class MetricSummary(TypedDict):
 
 
 class _LaterMetricAnalysis(TypedDict, total=False):
-    """Jobs that 0.1.0 completed lack this."""
+    """Jobs that 0.1.0 completed lack these."""
 
     # The `missing_input` nulls whose retriever found nothing.
     nothing_retrieved: int
+    # The `no_claims` nulls of questions that the app was right to refuse.
+    right_refusals: int
 
 
 class MetricAnalysis(_LaterMetricAnalysis):
@@ -76,14 +77,17 @@ class Analysis(_LaterAnalysis):
 class Job(TypedDict):
     eval_uid: str
     name: str
+    params: dict[str, Param]
+    # Of the metrics of your own that it ran with, by name.
+    definitions: dict[str, Definition]
     status: JobStatus
     error: str | None
     waiting_reason: str | None
     warnings: list[str]
     judge: Judge | None
     progress: Progress
-    # An estimate, while rows are being scored.
     judge_name: str
+    # An estimate, while rows are being scored.
     seconds_left: int | None
     usage: Usage
     created_at: str
@@ -116,6 +120,10 @@ class Result(TypedDict):
     """The content of `result.json`."""
 
     eval_uid: str
+    name: str
+    params: dict[str, Param]
+    # Of the metrics of your own that it ran with, by name.
+    definitions: dict[str, Definition]
     judge: Judge
     judge_id: str
     usage: Usage
@@ -123,6 +131,12 @@ class Result(TypedDict):
     summary: dict[str, MetricSummary]
     analysis: Analysis
     rows: list[Row]
+
+
+class FileRows(TypedDict):
+    # Each as a line of JSONL would hold it, with our names for the columns.
+    rows: list[dict[str, Any]]
+    warnings: list[str]
 
 
 class Estimate(TypedDict):
@@ -180,6 +194,18 @@ class Agreement(TypedDict):
     mean_gaps: dict[str, float]
 
 
+class ComparedGroup(TypedDict):
+    # None for the rows that lack the key.
+    value: str | None
+    outcome: Literal["holds", "inconclusive", "regressed"]
+    # The baseline's rows in the group.
+    count: int
+    paired_rows: int
+    metrics: dict[str, MetricComparison]
+    regressions: list[str]
+    doubts: list[str]
+
+
 class Comparison(TypedDict):
     # Only where two judges scored the same answers.
     agreement: Agreement | None
@@ -197,10 +223,9 @@ class Comparison(TypedDict):
     losses: list[ChangedRow]
     gains: list[ChangedRow]
     most_changed: list[ChangedRow]
-
-
-class Ranking(TypedDict):
-    runs: list[dict[str, Any]]
+    # These two are there only where `by` was given. The worst group is first.
+    by: NotRequired[str]
+    groups: NotRequired[list[ComparedGroup]]
 
 
 class Problem(TypedDict, total=False):

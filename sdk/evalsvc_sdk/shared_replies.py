@@ -2,6 +2,8 @@
 
 from typing import TypedDict
 
+Param = str | int | float | bool
+
 
 class Project(TypedDict):
     project_uid: str

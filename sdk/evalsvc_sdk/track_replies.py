@@ -27,6 +27,8 @@ class TrackDetail(Track):
     usage_today: Usage
     # Each input that no recent query has, with those of `metrics` that need it.
     missing_inputs: dict[str, list[str]]
+    # The metrics that no query gets, and why.
+    metrics_skipped: dict[str, str]
 
 
 class Tokens(TypedDict):
@@ -66,6 +68,8 @@ class Query(TypedDict):
 class QueryDetail(Query):
     track_uid: str
     retrieved_contexts: list[str]
+    # None where the trace gave none.
+    retrieved_context_ids: list[str] | None
     nothing_retrieved: bool
     # What a limit or a mask in the app's tracing took from the query, and what to set.
     telemetry_loss: str | None

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from evalsvc_sdk._http import Http, given
 from evalsvc_sdk._safety import logger
-from evalsvc_sdk.group_replies import Groups
+from evalsvc_sdk.group_replies import Breakdown
 from evalsvc_sdk.track_replies import Bucket, Query, QueryDetail, TraceState, Track, TrackDetail
 
 TRACKS = "/tracks"
@@ -78,10 +78,10 @@ class Tracks:
         query = {"bucket": bucket, **_parameters(filters)}
         return cast(list[Bucket], self._http.request("GET", f"{_path(track_uid)}/stats", params=query)["buckets"])
 
-    def groups(self, track_uid: str, by: str, **filters: Unpack[Filters]) -> Groups:
+    def groups(self, track_uid: str, by: str, **filters: Unpack[Filters]) -> Breakdown:
         """The scores of the queries that pass every filter, for each value of the metadata key `by`."""
         query = {"by": by, **_parameters(filters)}
-        return cast(Groups, self._http.request("GET", f"{_path(track_uid)}/groups", params=query))
+        return cast(Breakdown, self._http.request("GET", f"{_path(track_uid)}/groups", params=query))
 
     def export(
         self, track_uid: str, file: IO[bytes], *, cursor: str | None = None, **filters: Unpack[Filters]

@@ -1,0 +1,31 @@
+"""Hands a file back as rows, so that a client which has yet to answer its questions needs no reader of its own."""
+
+from typing import Any
+
+from django.core.files.uploadedfile import UploadedFile
+from rest_framework import serializers
+
+from evalsvc.core.api.serializers import PlainSerializer
+from evalsvc.core.data.db import release_connection
+from evalsvc.core.files.uploads import giving_way
+from evalsvc.scoring.samples import COLUMNS
+from oneshot.dataset import DatasetRow, read_dataset
+
+
+class FileRows(PlainSerializer):
+    rows = serializers.ListField(
+        child=serializers.DictField(),
+        help_text="Each as a line of JSONL would hold it, with our names for the columns.",
+    )
+    warnings = serializers.ListField(child=serializers.CharField())
+
+
+def read_rows(file: "UploadedFile[bytes]", format: str, columns: dict[str, str] | None) -> dict[str, Any]:
+    release_connection()
+    with giving_way(file.size or 0):
+        dataset = read_dataset(file.open("rb"), needs_response=False, format=format, columns=columns)
+    return {"rows": list(map(_as_object, dataset.rows)), "warnings": dataset.warnings}
+
+
+def _as_object(row: DatasetRow) -> dict[str, Any]:
+    return {column: getattr(row.sample, column) for column in COLUMNS if column in row.sample.columns} | row.metadata
