@@ -1,6 +1,7 @@
 """How often comparisons, alerts and dry runs are wrong, in seeded simulations through the product's own functions."""
 
 import argparse
+import math
 import sys
 from functools import partial
 from pathlib import Path
@@ -39,15 +40,15 @@ def table_of_scores(rng: Rng, rows: int, correlation: float = 0) -> Scores:
 
 
 def as_run(table: Scores, groups: int = 1) -> Run:
-    """The rows take turns among the groups."""
+    """The rows take turns among the groups. A row of NaN is an empty answer, with no scores."""
     return Run(
         rows=[
             RunRow(
                 row_id=n,
                 user_input=str(n),
-                response="a",
+                response="" if math.isnan(scores[0]) else "a",
                 metadata={"group": str(n % groups)},
-                metrics=dict(zip(STANDARD, scores, strict=True)),
+                metrics=dict.fromkeys(STANDARD) if math.isnan(scores[0]) else dict(zip(STANDARD, scores, strict=True)),
             )
             for n, scores in enumerate(table.tolist())
         ]

@@ -16,14 +16,17 @@ from evalsvc.scoring.statistics.drift import Scores
 GROUPS = 10
 RUNS = 5
 FAITHFULNESS = STANDARD.index("faithfulness")
-# The correlation of a row's metrics, and whether each score is only a pass or a failure.
-KINDS = {"independent": (0, False), "correlated": (CORRELATION, False), "pass or fail": (0, True)}
+KINDS = ("independent", "correlated", "messy")
+EMPTY_ANSWERS = 0.05
 
 
 def scores(rng: Rng, rows: int, kind: str) -> Scores:
-    correlation, is_binary = KINDS[kind]
-    table = table_of_scores(rng, rows, correlation)
-    return (rng.random(table.shape) < table).astype(float) if is_binary else table
+    """A messy score is only a pass or a failure, and some answers are empty."""
+    table = table_of_scores(rng, rows, CORRELATION if kind == "correlated" else 0)
+    if kind == "messy":
+        table = (rng.random(table.shape) < table).astype(float)
+        table[rng.random(rows) < EMPTY_ANSWERS] = float("nan")
+    return table
 
 
 def by_group(baseline: Scores, candidate: Scores) -> dict[str, Any]:
@@ -48,10 +51,9 @@ def ruined_group_named(rng: Rng, rows: int, kind: str) -> bool:
 
 
 def false_verdict_in_ranking(rng: Rng, rows: int, kind: str) -> bool:
-    """Whether any of several equal runs is told from the best, on any metric."""
+    """Whether any of several equal runs is called worse than the best, on any metric."""
     found = rank(as_run(scores(rng, rows, kind)) for _ in range(RUNS))
-    verdicts = {each["verdict"] for run in found["runs"] for each in run["metrics"].values()}
-    return verdicts != {"best", "no_clear_difference"}
+    return any(each["verdict"] == "worse" for run in found["runs"] for each in run["metrics"].values())
 
 
 def worse_run_found(rng: Rng, rows: int, kind: str) -> bool:
@@ -83,7 +85,7 @@ def targets(trials: int) -> Iterator[Target]:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.groups_and_runs", description=__doc__)
     parser.add_argument(
-        "--trials", type=int, default=2000, help="for each rate of false verdicts (default %(default)s)"
+        "--trials", type=int, default=1000, help="for each rate of false verdicts (default %(default)s)"
     )
     options = parser.parse_args()
     print_machine()

@@ -9,7 +9,7 @@ from rest_framework.exceptions import ValidationError
 
 from dashboard.pages.base import PageRequest, page
 from dashboard.pages.run_options import RunOptions, listed
-from evalsvc.scoring.comparison import MAX_RUNS, Standing
+from evalsvc.scoring.comparison import MAX_RUNS, Standing, labels_of
 from evalsvc.scoring.metrics import in_order
 from oneshot.comparisons.selectors import rank_jobs
 from oneshot.selectors import job_of
@@ -41,7 +41,7 @@ def _shown(ranking: dict[str, Any], uids: list[str], options: dict[str, Any]) ->
     def column(name: str) -> dict[str, Any]:
         first = ",".join(dict.fromkeys([name, *names]))
         link = reverse("ranking", query={"jobs": ",".join(uids), "metrics": first, **pairing})
-        return ranking["metrics"][name] | {"name": name, "link": link}
+        return {**ranking["metrics"][name], "name": name, "link": link}
 
     def row(run: dict[str, Any]) -> dict[str, Any]:
         sides = {"baseline": runs[0]["eval_uid"], "candidate": run["eval_uid"]}
@@ -52,12 +52,14 @@ def _shown(ranking: dict[str, Any], uids: list[str], options: dict[str, Any]) ->
         }
 
     def standing(verdict: Standing) -> list[str]:
-        return [run["name"] for run in runs if sorted_by and run["metrics"][sorted_by]["verdict"] == verdict]
+        labelled = zip(labels_of(runs), runs, strict=True)
+        return [label for label, run in labelled if sorted_by and run["metrics"][sorted_by]["verdict"] == verdict]
 
     return {
         "ranking": ranking,
         "columns": list(map(column, names)),
         "runs": list(map(row, runs)),
+        "leader": labels_of(runs)[0],
         "level": standing(Standing.NO_CLEAR_DIFFERENCE),
         "unplaced": standing(Standing.INCOMPLETE),
     }

@@ -90,6 +90,15 @@ def test_questions_that_one_run_adds_do_not_lift_it_and_other_judges_are_pointed
     assert ranking["warnings"][1].endswith("of 'padded' that most runs lack were left out: 400.")
 
 
+def test_warnings_tell_runs_of_one_name_apart():
+    def warned(*params):
+        runs = [scored("a.csv", [1] * 39 + [EMPTY], params=each) for each in params]
+        return [warning.partition(" lost")[0] for warning in rank(runs)["warnings"]]
+
+    assert warned({"k": 1}, {"k": 2}) == ["'a.csv (k=1)'", "'a.csv (k=2)'"]
+    assert warned({}, {}) == ["'a.csv (run 1)'", "'a.csv (run 2)'"]
+
+
 def test_runs_that_share_no_question_have_no_best_until_they_are_paired_by_an_id():
     runs = [scored("one", [1] * 9), scored("other", [0] * 9)]
     for row in runs[1].rows:

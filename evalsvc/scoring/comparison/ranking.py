@@ -78,6 +78,7 @@ def rank(runs: Iterable[Run], *, metrics: Sequence[str] | None = None, pair_by: 
         }
         for position, each in enumerate(entrants)
     ]
+    labels = labels_of(table)
     sorted_by = next((name for name in (*(metrics or TELLING_FIRST), *standings) if name in standings), None)
     return {
         "sorted_by": sorted_by,
@@ -88,8 +89,21 @@ def rank(runs: Iterable[Run], *, metrics: Sequence[str] | None = None, pair_by: 
             for name, each in standings.items()
         },
         "runs": _best_first(table, standings[sorted_by]) if sorted_by else table,
-        "warnings": [*unranked, *_unlike_runs(entrants, questions), *_gaps(table, standings)],
+        "warnings": [*unranked, *_unlike_runs(entrants, labels, questions), *_gaps(table, labels, standings)],
     }
+
+
+def labels_of(table: Sequence[Mapping[str, Any]]) -> list[str]:
+    """What to call each run in a sentence. Runs often share a file's name, and then their params tell them apart."""
+
+    def with_params(run: Mapping[str, Any]) -> str:
+        params = ", ".join(f"{name}={value}" for name, value in run["params"].items())
+        return f"{run['name'][:60]} ({params[:80]})" if params else run["name"][:60]
+
+    for labels in ([run["name"][:60] for run in table], list(map(with_params, table))):
+        if len(set(labels)) == len(labels):
+            return labels
+    return [f"{run['name'][:60]} (run {run['position'] + 1})" for run in table]
 
 
 def _standings(
@@ -135,26 +149,25 @@ def _best_first(table: list[dict[str, Any]], standings: Standings) -> list[dict[
     return sorted(table, key=place)
 
 
-def _unlike_runs(entrants: Sequence[Entrant], questions: Sequence[str]) -> Iterator[str]:
+def _unlike_runs(entrants: Sequence[Entrant], labels: Sequence[str], questions: Sequence[str]) -> Iterator[str]:
     if len(questions) < FEW_PAIRS:
         yield f"Few questions are shared ({len(questions)}), so only a large difference can be told from noise."
     first = entrants[0].run
     if any((each.run.judge, each.run.judge_id) != (first.judge, first.judge_id) for each in entrants):
         yield "The runs were scored by different judges, so a difference may be the judges' and not the answers'."
-    for each in entrants:
+    for each, label in zip(entrants, labels, strict=True):
         shared = sum(question in each.questions for question in questions)
         if lacking := len(questions) - shared:
-            yield f"The datasets differ: {each.name[:60]!r} lacks {lacking} of the {len(questions)} questions."
+            yield f"The datasets differ: {label!r} lacks {lacking} of the {len(questions)} questions."
         if extra := len(each.questions) - shared:
-            yield f"The datasets differ: questions of {each.name[:60]!r} that most runs lack were left out: {extra}."
+            yield f"The datasets differ: questions of {label!r} that most runs lack were left out: {extra}."
 
 
-def _gaps(table: Sequence[dict[str, Any]], standings: Mapping[str, Standings]) -> Iterator[str]:
-    for run in table:
-        name = run["name"][:60]
+def _gaps(table: Sequence[dict[str, Any]], labels: Sequence[str], standings: Mapping[str, Standings]) -> Iterator[str]:
+    for run, label in zip(table, labels, strict=True):
         if run["lost_rows"]:
-            yield f"{name!r} lost {run['lost_rows']} of its {run['rows']} rows to an empty answer or a refusal."
+            yield f"{label!r} lost {run['lost_rows']} of its {run['rows']} rows to an empty answer or a refusal."
         if partial := [metric for metric, each in run["metrics"].items() if each["verdict"] == Standing.INCOMPLETE]:
-            yield f"{name!r} has too many gaps to be placed on {', '.join(partial)}. Gaps can raise a mean."
+            yield f"{label!r} has too many gaps to be placed on {', '.join(partial)}. Gaps can raise a mean."
     if excused := max((each.excused for each in standings.values()), default=0):
         yield f"Questions that a run rightly refused were left out of the metrics that need an answer: {excused}."

@@ -10,8 +10,8 @@ from evalsvc.scoring.statistics.paired import Column, Difference, Moves, clear_a
 # A share of all the rows that is alarming however few they are.
 MOSTLY = 0.5
 NO_FIGURES = {"baseline": None, "candidate": None, "delta": None, "ci95": None, "count": 0}
-# Tested beside the metrics' nulls. No metric can have this name.
-FAULTS = "the app's faults"
+# A tested column is named by its part's place, one of these kinds, and its metric.
+SCORES, NULLS, FAULTS = "scores", "nulls", "faults"
 
 
 @dataclass(frozen=True)
@@ -31,32 +31,29 @@ class Verdicts:
 
 def reach_verdicts(whole: Evidence, groups: Sequence[Evidence]) -> tuple[Verdicts, list[Verdicts]]:
     parts = [whole, *groups]
-    scores = _clear(parts, [part.scores for part in parts])
-    gaps = _clear(parts, [whole.nulls, *(group.nulls | {FAULTS: group.faults} for group in groups)])
-    # Among many small groups, chance alone would take half the scores of one.
-    gaps[0] |= {name for name, shift in _null_shifts(whole).items() if abs(shift.delta) >= MOSTLY}
-    of_whole, *of_groups = map(_verdicts, parts, scores, gaps)
+    scores = [_moves(part, place, SCORES, part.scores) for place, part in enumerate(parts)]
+    gaps = [_moves(part, place, NULLS, part.nulls) for place, part in enumerate(parts)]
+    gaps += [_moves(group, place, FAULTS, {"": group.faults}) for place, group in enumerate(groups, start=1)]
+    # With groups, a single 5% covers all that can fail the gate.
+    clear = clear_among(scores + gaps) if groups else clear_among(scores) | clear_among(gaps)
+    # Only for the whole: among many small groups, chance alone would take half the scores of one.
+    clear |= {(0, NULLS, name) for name, shift in _null_shifts(whole).items() if abs(shift.delta) >= MOSTLY}
+    of_whole, *of_groups = (_verdicts(part, place, clear) for place, part in enumerate(parts))
     return of_whole, of_groups
 
 
-def _clear(parts: Sequence[Evidence], columns: Sequence[Mapping[str, Column]]) -> list[set[str]]:
-    """For each part, the names of its columns that clearly moved."""
-
-    def moves(place: int) -> Moves:
-        named: dict[Hashable, Column] = {(place, name): column for name, column in columns[place].items()}
-        return Moves.of(named, [question.number for question in parts[place].pairing.questions])
-
-    clear = clear_among(map(moves, range(len(parts))))
-    return [{name for name in names if (place, name) in clear} for place, names in enumerate(columns)]
+def _moves(evidence: Evidence, place: int, kind: str, columns: Mapping[str, Column]) -> Moves:
+    named: dict[Hashable, Column] = {(place, kind, name): column for name, column in columns.items()}
+    return Moves.of(named, [question.number for question in evidence.pairing.questions])
 
 
-def _verdicts(evidence: Evidence, scores: set[str], gaps: set[str]) -> Verdicts:
+def _verdicts(evidence: Evidence, place: int, clear: set[Hashable]) -> Verdicts:
     metrics = dict.fromkeys(evidence.metrics, "no_clear_difference")
     for name, difference in evidence.differences.items():
-        if difference and name in scores:
+        if difference and (place, SCORES, name) in clear:
             metrics[name] = "worse" if evidence.fall(name, difference.delta) > 0 else "better"
-    shifts = {name: shift for name, shift in _null_shifts(evidence).items() if name in gaps}
-    return Verdicts(metrics, shifts, faults_differ=FAULTS in gaps)
+    shifts = {name: shift for name, shift in _null_shifts(evidence).items() if (place, NULLS, name) in clear}
+    return Verdicts(metrics, shifts, faults_differ=(place, FAULTS, "") in clear)
 
 
 def _null_shifts(evidence: Evidence) -> dict[str, Difference]:
