@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from dashboard.documents import Document, documents_of
 from dashboard.passages import Passage, PassageFinder
 from evalsvc.core.models import ScoredSample
 from evalsvc.scoring.evidence import is_doubtful
+from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics.metric import Catalogue
 
 
 @dataclass(frozen=True)
@@ -39,28 +42,39 @@ class Context:
     stretches: list[Stretch]
     verdict: dict[str, Any] | None
     misled: list[str]
+    document: Document | None
 
 
-def explain(sample: ScoredSample) -> dict[str, Any]:
+def explain(sample: ScoredSample, catalogue: Catalogue = METRICS) -> dict[str, Any]:
     evidence = sample.evidence
     finder = PassageFinder(sample.retrieved_contexts)
     claims = _claims(evidence.get("faithfulness", {}).get("claims", []), finder)
     checks = (evidence.get(name, {}) for name in ("answer_correctness", "factual_correctness", "noise_sensitivity"))
     against_reference = next((check for check in checks if "claims" in check), {})
+    documents, inputs = documents_of(sample), sample.sample
     return {
         "sample": sample,
-        "has_reasoning": sample.sample.judged.response != sample.response,
+        "has_reasoning": inputs.judged.response != sample.response,
+        "answerable": inputs.answerable,
+        "documents": documents,
         "claims": claims,
         "supported": sum(claim.supported for claim in claims),
         "doubtful": sum(claim.doubtful for claim in claims),
-        "contexts": list(_contexts(sample, claims)),
+        "contexts": list(_contexts(sample, claims, documents.of_contexts)),
         "reference_claims": _claims(evidence.get("context_recall", {}).get("claims", []), finder),
         "against_reference": {
             key: _claims(found) for key, found in against_reference.items() if key in ("claims", "missing")
         },
         "metadata": [(name, _plain(value)) for name, value in sample.metadata.items()],
         "scores": [
-            {"name": name, "value": value, "null_reason": sample.null_reasons.get(name), **evidence.get(name, {})}
+            {
+                **evidence.get(name, {}),
+                "name": name,
+                "value": value,
+                "null_reason": sample.null_reasons.get(name),
+                # A track's metric may have been deleted since.
+                "about": catalogue.get(name),
+            }
             for name, value in sample.metrics.items()
         ],
     }
@@ -85,7 +99,7 @@ def _claims(found: list[dict[str, Any]], finder: PassageFinder | None = None) ->
     ]
 
 
-def _contexts(sample: ScoredSample, claims: list[Claim]) -> Iterator[Context]:
+def _contexts(sample: ScoredSample, claims: list[Claim], documents: list[Document | None]) -> Iterator[Context]:
     verdicts = dict(enumerate(sample.evidence.get("context_precision", {}).get("contexts", [])))
     misled: defaultdict[int, list[str]] = defaultdict(list)
     for wrong in sample.evidence.get("noise_sensitivity", {}).get("claims", []):
@@ -96,7 +110,8 @@ def _contexts(sample: ScoredSample, claims: list[Claim]) -> Iterator[Context]:
         if claim.passage:
             near[claim.passage.context][claim.passage].append(claim)
     for position, text in enumerate(sample.retrieved_contexts):
-        yield Context(list(_stretches(text, near[position])), verdicts.get(position), misled[position])
+        stretches = list(_stretches(text, near[position]))
+        yield Context(stretches, verdicts.get(position), misled[position], documents[position])
 
 
 def _stretches(text: str, near: dict[Passage, list[Claim]]) -> Iterator[Stretch]:

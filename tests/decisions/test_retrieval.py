@@ -1,21 +1,25 @@
 """The metrics on documents' ids. They also show that nothing counts on there being nine."""
 
 import json
+import re
 from datetime import timedelta
 from random import Random
 
 import pytest
 import pytrec_eval
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from evalsvc.scoring.comparison import Run, compare
 from evalsvc.scoring.metrics import STANDARD
 from tests.support.factories import RowFactory, jsonl
-from tests.support.otlp import rag_trace, span
+from tests.support.otlp import rag_trace, span, trace_id
 from tests.support.server import run_cli
 from tests.support.team import signed_in
+from tests.tracking.test_extraction_ids import BIKES, BOTH, DOGS, ORDER, search, trace
 from tracking.alerts.models import AlertRule
 from tracking.alerts.series import recent_series
+from tracking.models import Trace
 
 MEASURES = {
     "retrieval_recall": "set_recall",
@@ -137,10 +141,13 @@ def test_a_track_scores_charts_filters_and_exports_them(api, track):
 def test_the_command_gates_on_them_with_no_model(tmp_path):
     (tmp_path / "found.jsonl").write_bytes(jsonl([searched([2, 1], [1])]))
     env = {"EVALSVC_DATA_DIR": tmp_path / "data", "EVALSVC_MODEL_DIR": tmp_path / "no models"}
+    env["PYTHONPROFILEIMPORTTIME"] = 1
 
     run = run_cli("eval", "found.jsonl", "--metrics", ALL, "--require", "retrieval_mrr>=0.9", env=env, cwd=tmp_path)
 
     assert (run.returncode, "retrieval_mrr is 0.5, and must be >= 0.9" in run.stderr) == (1, True), run.stderr
+    assert not re.search(r"\| +(ragas|onnxruntime)\b", run.stderr)
+    assert not list((tmp_path / "no models").rglob("*"))
 
 
 def test_an_alert_sees_known_questions_whose_retrieval_broke(track):
@@ -152,3 +159,52 @@ def test_an_alert_sees_known_questions_whose_retrieval_broke(track):
     track.score(asked("a", 50), asked("a", 40), asked("z", 5))
 
     assert list(recent_series(AlertRule.objects.get()).values) == [1, 0]
+
+
+def words_on(api, path):
+    return " ".join(strip_tags(signed_in(api.user).get(path).text).split())
+
+
+def test_the_row_page_shows_the_missed_and_the_ranks(api):
+    contexts = [{"id": id_, "text": f"Text {n}."} for n, id_ in enumerate(["x", "x", "<b>"])]
+    rows = [
+        {"user_input": "Where?", "retrieved_contexts": contexts, "reference_context_ids": ["<b>", "gone"]},
+        searched(["x", "y"], ["y"]) | {"retrieved_contexts": ["Whose is this?"]},
+        searched(None, ["y"]),
+    ]
+    uid = api.score(rows, metrics=ALL)["eval_uid"]
+
+    aligned, unaligned, unknown = (words_on(api, f"/jobs/{uid}/rows/{n}") for n in range(3))
+
+    assert "1 of 2 retrieved Missed gone Rank 2 &lt;b&gt;" in aligned
+    assert "Context 2 x Text 1. Context 3 &lt;b&gt; Wanted Text 2." in aligned
+    assert "Rank 2 y" in unaligned
+    assert "Context 1 Whose is this?" in unaligned
+    assert "Missed" not in unknown
+
+
+WANTED = {"evalsvc.metadata.reference_context_ids": ["b", "c"]}
+
+
+def test_an_app_need_only_send_the_right_ids(api, track):
+    found, nothing = trace(BOTH, ORDER, stated=WANTED), trace(search(), stated=WANTED)
+    stated = trace(BOTH, stated=WANTED | {"evalsvc.metadata.retrieved_context_ids": ["c"]})
+
+    track.score(found, nothing, stated)
+
+    assert [track.query(each)["metrics"]["retrieval_mrr"] for each in (found, nothing, stated)] == [0.5, 0, 1]
+    assert track.query(found)["retrieved_context_ids"] == ["a", "b"]
+    assert list(track.query(found)["metadata"]) == ["reference_context_ids"]
+    page = words_on(api, f"{track.path}/queries/{trace_id(found)}")
+    assert "Missed c Rank 2 b" in page
+    assert "Context 2 b Wanted" in page
+    exported = api.score(api.get(f"{track.path}/export").getvalue(), metrics="retrieval_mrr")
+    assert exported["summary"]["retrieval_mrr"]["mean"] == 0.5
+
+
+def test_found_ids_alone_do_not_make_a_query_another(track):
+    track.score(trace(BOTH), trace(search((None, DOGS), (None, BIKES))))
+
+    with_ids, without = Trace.objects.order_by("pk")
+    assert with_ids.sample.retrieved_context_ids == ("a", "b")
+    assert (with_ids.sample_digest, with_ids.metadata) == (without.sample_digest, without.metadata)
