@@ -56,8 +56,17 @@ def test_serve_shows_the_demo_on_styled_pages_and_the_sdk_alone_talks_to_it(tmp_
     assert listed == "completed\n"
 
 
+def test_the_sdk_alone_ranks_the_shipped_example_with_the_command_on_path(tmp_path):
+    [script] = INSTALLED.glob("server/lib/*/site-packages/evalsvc/examples/retrieval/rank_settings.py")
+    env = commands.command_env({"EVALSVC_DATA_DIR": tmp_path / "data", "PATH": INSTALLED / "server/bin"})
+
+    table = subprocess.check_output([INSTALLED / "sdk/bin/python", script], env=env, text=True)
+
+    assert table.startswith("3 runs on 50 questions")
+
+
 def test_the_sdk_brings_none_of_the_servers_libraries():
     installed = {path.name for path in INSTALLED.glob("sdk/lib/*/site-packages/*")}
 
     assert "evalsvc_sdk" in installed
-    assert not installed & {"django", "ragas", "numpy", "pydantic", "evalsvc"}
+    assert not installed & {"django", "ragas", "numpy", "pandas", "pydantic", "evalsvc"}

@@ -1,5 +1,6 @@
 """The client against servers that misbehave."""
 
+import re
 import subprocess
 import sys
 
@@ -89,3 +90,17 @@ def test_the_url_may_end_in_the_base_path(scripted, path):
 def test_the_sdk_imports_nothing_of_the_server():
     check = "import sys, evalsvc_sdk; print({'evalsvc', 'django', 'opentelemetry'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "set()"
+
+
+def test_evaluate_imports_no_heavy_library():
+    heavy = "{'evalsvc', 'numpy', 'opentelemetry', 'pandas', 'pydantic'}"
+    check = f"import sys; from evalsvc_sdk import evaluate, rank; print({heavy} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(("name", "fields"), [("rows.jsonl", [b"reuse"]), ("rows.xlsx", [b"reuse", b"format"])])
+def test_only_another_format_adds_a_field_to_an_upload(scripted, client, tmp_path, name, fields):
+    (tmp_path / name).write_text("")
+    scripted.replies = [COMPLETED]
+    client.jobs.create(tmp_path / name)
+    assert re.findall(rb' name="(\w+)"', scripted.body) == [*fields, b"file"]

@@ -30,7 +30,7 @@ def client(server, key):
 
 
 def has_shape(reply, shape):
-    return set(reply) == set(shape.__annotations__)
+    return shape.__required_keys__ <= set(reply) <= set(shape.__annotations__)
 
 
 def score(client, dataset):

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+import evalsvc_sdk as sdk
 from evalsvc_sdk import (
     ApiError,
     Client,
@@ -108,3 +109,54 @@ def test_settings_come_from_the_environment(server, key, monkeypatch, suffix):
     monkeypatch.setenv("EVALSVC_API_KEY", key + "\n")
     with Client() as client:
         assert list(client.jobs.list()) == []
+
+
+def test_a_table_with_params_is_grouped_renamed_and_ranked(client, tmp_path):
+    path = tmp_path / "runs.CSV"
+    path.write_text("Question,Found,Gold,topic\nWhy?,a,a,fares\nHow?,a,b,pets\n")
+    columns = {"user_input": "Question", "retrieved_context_ids": "Found", "reference_context_ids": "Gold"}
+    options = {"columns": columns, "metrics": ["retrieval_recall"]}
+
+    first, second = (client.jobs.create(path, params={"stem": stem}, **options)["eval_uid"] for stem in (True, False))
+    for uid in (first, second):
+        client.jobs.wait(uid)
+    read, groups = client.jobs.read(path, columns=columns), client.jobs.groups(first, by="topic")
+    comparison, ranking = client.jobs.compare(first, second, by="topic"), client.jobs.rank([first, second])
+
+    assert client.jobs.estimate(path, **options)["rows_total"] == 2
+    assert read["rows"][1] == {
+        "user_input": "How?",
+        "retrieved_context_ids": ["a"],
+        "reference_context_ids": ["b"],
+        "topic": "pets",
+    }
+    assert {group["value"]: group["metrics"]["retrieval_recall"]["mean"] for group in groups["groups"]} == {
+        "fares": 1,
+        "pets": 0,
+    }
+    assert client.jobs.rename(first, "Stemmed")["name"] == "Stemmed"
+    assert [job["name"] for job in client.jobs.list(params={"stem": True}, status="completed")] == ["Stemmed"]
+    for shape, reply in [
+        (sdk.FileRows, read),
+        (sdk.Breakdown, groups),
+        (sdk.Group, groups["groups"][0]),
+        (sdk.Comparison, comparison),
+        (sdk.ComparedGroup, comparison["groups"][0]),
+        (sdk.Ranking, ranking),
+        (sdk.RankedMetric, ranking["metrics"]["retrieval_recall"]),
+        (sdk.RankedRun, ranking["runs"][0]),
+        (sdk.RankedScore, ranking["runs"][0]["metrics"]["retrieval_recall"]),
+    ]:
+        assert set(shape.__annotations__) == set(reply)
+
+
+def test_a_metric_of_the_project_is_defined_used_changed_and_deleted(client):
+    created = client.metrics.create("names_days", kind="pattern", pattern=r"\d+ days")
+    job = client.jobs.wait(client.jobs.create(jsonl(ROWS), metrics=["names_days"])["eval_uid"])
+
+    assert job["summary"]["names_days"]["mean"] == pytest.approx(2 / 3, abs=1e-3)
+    assert set(created) <= set(sdk.OwnMetric.__annotations__)
+    assert client.metrics.update("names_days", pattern="weeks")["pattern"] == "weeks"
+    assert client.metrics.list() == [client.metrics.get("names_days")]
+    client.metrics.delete("names_days")
+    assert client.metrics.list() == []

@@ -51,6 +51,23 @@ def test_a_query_is_a_chain_span_over_an_llm_span(spans):
     }
 
 
+@pytest.mark.parametrize(
+    ("contexts", "ids"),
+    [
+        ([{"id": 7, "text": "One."}, SimpleNamespace(id="b", page_content="Two.")], ("7", "b")),
+        ([{"id": 7, "text": "One."}, "Two."], None),
+        ([{"id": 7, "text": "One."}, {"id": 8}], None),
+        ([{"id": True, "text": "One."}], None),
+    ],
+)
+def test_ids_are_recorded_only_if_every_context_has_one(spans, contexts, ids):
+    with record_query("When?") as query:
+        query.set_contexts([{"id": "earlier", "text": "Zero."}])
+        query.set_contexts(contexts)
+
+    assert spans()[0].attributes.get("evalsvc.retrieved_context_ids") == ids
+
+
 def test_metadata_cannot_crowd_out_the_contexts(spans):
     contexts = tuple(f"Passage {number}." for number in range(300))
     with record_query("When?", metadata=dict.fromkeys(range(300), "label")) as query:

@@ -17,6 +17,7 @@ def test_create_change_list_and_delete(server):
         assert client.tracks.update(uid, name="Help") == changed | {"name": "Help"}
         assert (set(track), set(detail)) == (set(Track.__annotations__), set(TrackDetail.__annotations__))
         assert {each["track_uid"] for each in client.tracks.list(page_size=1)} == {uid, other}
+        assert client.tracks.groups(uid, by="release", status="ok")["groups"] == []
 
         client.tracks.delete(uid)
         with pytest.raises(ApiError) as caught:

@@ -37,7 +37,7 @@ class Baseline:
     @classmethod
     def find(cls, client: Client, run: EarlierRun, options: CompareOptions) -> "Baseline":
         if uid := _job_id(run):
-            return cls(client.jobs.result(uid), True, options)
+            return cls(_download(client, uid), True, options)
         result = _result(run)
         return cls(result, _is_in_service(client, result), options)
 
@@ -69,6 +69,15 @@ def _job_id(run: EarlierRun) -> str | None:
         return str(UUID(str(run))) if isinstance(run, UUID | str) and not Path(str(run)).is_file() else None
     except ValueError:
         return None
+
+
+def _download(client: Client, eval_uid: str) -> Result:
+    try:
+        return client.jobs.result(eval_uid)
+    except ApiError as error:
+        if error.status_code == 404:
+            raise ValueError(f"The baseline {eval_uid} is not a job of this project.") from None
+        raise
 
 
 def _result(run: EarlierRun) -> Result:

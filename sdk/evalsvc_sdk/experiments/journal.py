@@ -6,6 +6,7 @@ import tempfile
 import threading
 from collections import defaultdict, deque
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from evalsvc_sdk.experiments.answers import Answer
@@ -47,12 +48,14 @@ class Journal:
                 self.path.unlink(missing_ok=True)
 
     def _read(self, path: Path) -> None:
-        try:
-            for entry in map(json.loads, path.read_bytes().splitlines()):
+        for line in path.read_bytes().splitlines():
+            # A full disk may have cut one line short, which must not cost the others.
+            with suppress(ValueError, KeyError, TypeError):
+                entry = json.loads(line)
                 answer = Answer(entry["latency_ms"], entry["answer"])
                 self._earlier[_key(entry["asked"], entry["params"])].append(answer)
-        except (ValueError, KeyError, TypeError):
-            raise ValueError(f"`resume` must be a file of answers that `evaluate` kept, and {path} is not.") from None
+        if not self._earlier:
+            raise ValueError(f"`resume` must be a file of answers that `evaluate` kept, and {path} is not.")
 
 
 def _key(asked: Columns, params: Mapping[str, Param]) -> bytes:

@@ -82,12 +82,7 @@ class Leaderboard:
                 title = ""
         order = f", in order of {self.ranking['sorted_by']}" if self.ranking["sorted_by"] else ""
         yield Section(f"{len(self.runs)} runs on {self.ranking['questions']:,} questions{order}", table=table)
-        lost = [
-            f"{label} gave no answer on {run['lost_rows']} of {run['rows']} rows."
-            for label, run in zip(labels, self.runs, strict=True)
-            if run["lost_rows"]
-        ]
-        if warnings := lost + self.ranking["warnings"]:
+        if warnings := self.ranking["warnings"]:
             yield Section("Warnings", warnings)
 
     def _labels(self) -> list[str]:
