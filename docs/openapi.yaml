@@ -213,6 +213,165 @@ paths:
           $ref: '#/components/responses/IngestOnlyKey'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/metrics:
+    get:
+      operationId: metrics_list
+      description: List the metrics that the project has defined.
+      tags:
+      - metrics
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OwnMetrics'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    post:
+      operationId: metrics_create
+      description: Define a metric. It runs in the jobs and tracks whose `metrics`
+        name it.
+      tags:
+      - metrics
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewMetricRequest'
+            example:
+              name: cites_source
+              kind: pattern
+              pattern: \[\d+\]
+        required: true
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OwnMetric'
+              example:
+                name: cites_source
+                kind: pattern
+                pattern: \[\d+\]
+                higher_is_better: true
+                meaning: ''
+                created_at: '2026-03-02T09:14:14.718257Z'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/metrics/{metric_name}:
+    get:
+      operationId: metrics_get
+      description: Show a metric's definition.
+      parameters:
+      - in: path
+        name: metric_name
+        schema:
+          type: string
+        required: true
+      tags:
+      - metrics
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OwnMetric'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    patch:
+      operationId: metrics_update
+      description: Change a metric. Jobs keep the definition that they ran with, and
+        tracks use the new one from now on.
+      parameters:
+      - in: path
+        name: metric_name
+        schema:
+          type: string
+        required: true
+      tags:
+      - metrics
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PatchedDefinitionRequest'
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/OwnMetric'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    delete:
+      operationId: metrics_delete
+      description: Delete a metric. Stored scores stay, and tracks that name it get
+        no more of them.
+      parameters:
+      - in: path
+        name: metric_name
+        schema:
+          type: string
+        required: true
+      tags:
+      - metrics
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Message'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/eval/oneshot/compare:
     get:
       operationId: oneshot_compare
@@ -224,6 +383,13 @@ paths:
           type: string
         required: true
       - in: query
+        name: by
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1000
+        description: A metadata key. Each of its values is also tested as a group.
+      - in: query
         name: candidate
         schema:
           type: string
@@ -233,7 +399,7 @@ paths:
         schema:
           type: string
           minLength: 1
-        description: Metric names with commas between. All that both jobs have if
+        description: Metric names with commas between. All that the jobs share if
           left out.
       - in: query
         name: pair_by
@@ -396,6 +562,25 @@ paths:
           maximum: 500
           minimum: 1
           default: 100
+      - in: query
+        name: param
+        schema:
+          type: object
+          additionalProperties:
+            type: string
+        description: Up to 10 parameters `param.KEY=VALUE`, such as `param.branch=main`.
+        explode: true
+        style: form
+      - in: query
+        name: status
+        schema:
+          enum:
+          - pending
+          - processing
+          - completed
+          - failed
+          type: string
+          minLength: 1
       tags:
       - one-shot
       security:
@@ -411,6 +596,10 @@ paths:
                 jobs:
                 - eval_uid: 46cd597f-49ef-4004-9551-c26595c38a25
                   name: new prompt
+                  params:
+                    k: 3
+                    branch: main
+                  definitions: {}
                   status: completed
                   rows_evaluated: 8
                   columns_detected:
@@ -546,6 +735,10 @@ paths:
               example:
                 eval_uid: 46cd597f-49ef-4004-9551-c26595c38a25
                 name: new prompt
+                params:
+                  k: 3
+                  branch: main
+                definitions: {}
                 status: completed
                 rows_evaluated: 8
                 columns_detected:
@@ -616,6 +809,43 @@ paths:
           $ref: '#/components/responses/NotFound'
         '503':
           $ref: '#/components/responses/Unavailable'
+    patch:
+      operationId: oneshot_jobs_update
+      description: Rename a job.
+      parameters:
+      - in: path
+        name: eval_uid
+        schema:
+          type: string
+        required: true
+      tags:
+      - one-shot
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PatchedJobChangeRequest'
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/JobState'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
     delete:
       operationId: oneshot_jobs_delete
       description: Delete a job with its scores and files.
@@ -676,6 +906,46 @@ paths:
           $ref: '#/components/responses/NotFound'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/oneshot/jobs/{eval_uid}/groups:
+    get:
+      operationId: oneshot_jobs_groups
+      description: Break the rows that have been scored so far down by another column
+        of the file.
+      parameters:
+      - in: query
+        name: by
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1000
+        description: A key of `metadata`, such as `category`.
+        required: true
+      - in: path
+        name: eval_uid
+        schema:
+          type: string
+        required: true
+      tags:
+      - one-shot
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Breakdown'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/eval/oneshot/jobs/{eval_uid}/rows:
     get:
       operationId: oneshot_jobs_rows
@@ -725,20 +995,6 @@ paths:
       - in: query
         name: worst
         schema:
-          enum:
-          - faithfulness
-          - response_relevancy
-          - context_relevance
-          - noise_sensitivity
-          - answer_correctness
-          - semantic_similarity
-          - factual_correctness
-          - context_precision
-          - context_recall
-          - retrieval_recall
-          - retrieval_precision
-          - retrieval_mrr
-          - retrieval_ndcg
           type: string
           minLength: 1
         description: Put the rows that do worst on this metric first.
@@ -784,6 +1040,86 @@ paths:
           $ref: '#/components/responses/IngestOnlyKey'
         '404':
           $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/oneshot/ranking:
+    get:
+      operationId: oneshot_ranking
+      description: Rank several completed jobs, and say which cannot be told from
+        the best.
+      parameters:
+      - in: query
+        name: jobs
+        schema:
+          type: string
+          minLength: 1
+        description: The ids of 2 to 20 completed jobs, with commas between.
+        required: true
+      - in: query
+        name: metrics
+        schema:
+          type: string
+          minLength: 1
+        description: Metric names with commas between. All that the jobs share if
+          left out.
+      - in: query
+        name: pair_by
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1000
+        description: A column of the files; `user_input` if left out.
+      tags:
+      - one-shot
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Ranking'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/oneshot/read:
+    post:
+      operationId: oneshot_read
+      description: Read a file as an upload would, and return its rows. It needs no
+        `response`. Nothing is stored.
+      tags:
+      - one-shot
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/UploadRequest'
+        required: true
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/FileRows'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '413':
+          $ref: '#/components/responses/TooLarge'
         '422':
           $ref: '#/components/responses/InvalidInput'
         '503':
@@ -997,6 +1333,7 @@ paths:
                 oldest_waiting_at: '2026-03-02T09:59:55.120433Z'
                 waiting_reason: null
                 missing_inputs: {}
+                metrics_skipped: {}
                 usage_today:
                   judge_calls: 600
                   prompt_tokens: 323760
@@ -1593,20 +1930,6 @@ paths:
       - in: query
         name: metric
         schema:
-          enum:
-          - faithfulness
-          - response_relevancy
-          - context_relevance
-          - noise_sensitivity
-          - answer_correctness
-          - semantic_similarity
-          - factual_correctness
-          - context_precision
-          - context_recall
-          - retrieval_recall
-          - retrieval_precision
-          - retrieval_mrr
-          - retrieval_ndcg
           type: string
           minLength: 1
         description: The metric that `below` and `above` test.
@@ -1694,6 +2017,126 @@ paths:
           $ref: '#/components/responses/InvalidInput'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/tracks/{track_uid}/groups:
+    get:
+      operationId: tracks_groups
+      description: Break the queries that match the filters down by a key of their
+        metadata.
+      parameters:
+      - in: query
+        name: above
+        schema:
+          type: number
+          format: double
+      - in: query
+        name: below
+        schema:
+          type: number
+          format: double
+      - in: query
+        name: by
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1000
+        description: A key of `metadata`, such as `category`.
+        required: true
+      - in: query
+        name: diagnosis
+        schema:
+          enum:
+          - ok
+          - retrieval_miss
+          - hallucination
+          - off_topic
+          - wrong_answer
+          - refusal
+          - unknown
+          type: string
+          minLength: 1
+      - in: query
+        name: meta
+        schema:
+          type: object
+          additionalProperties:
+            type: string
+        description: Up to 10 parameters `meta.KEY=VALUE`, such as `meta.user.id=42`.
+        explode: true
+        style: form
+      - in: query
+        name: metric
+        schema:
+          type: string
+          minLength: 1
+        description: The metric that `below` and `above` test.
+      - in: query
+        name: q
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1000
+        description: Text in the question or the answer.
+      - in: query
+        name: since
+        schema:
+          type: string
+          format: date-time
+        description: Started at this time or later.
+      - in: query
+        name: state
+        schema:
+          enum:
+          - waiting
+          - scored
+          - not_a_query
+          - sampled_out
+          - over_budget
+          - failed
+          - any_query
+          type: string
+          default: scored
+          minLength: 1
+        description: '`any_query` is `scored`, `sampled_out` and `over_budget` together.'
+      - in: query
+        name: status
+        schema:
+          enum:
+          - ok
+          - error
+          type: string
+          minLength: 1
+      - in: path
+        name: track_uid
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: until
+        schema:
+          type: string
+          format: date-time
+        description: Started before this time.
+      tags:
+      - tracking
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Breakdown'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/eval/tracks/{track_uid}/queries:
     get:
       operationId: tracks_queries_list
@@ -1747,20 +2190,6 @@ paths:
       - in: query
         name: metric
         schema:
-          enum:
-          - faithfulness
-          - response_relevancy
-          - context_relevance
-          - noise_sensitivity
-          - answer_correctness
-          - semantic_similarity
-          - factual_correctness
-          - context_precision
-          - context_recall
-          - retrieval_recall
-          - retrieval_precision
-          - retrieval_mrr
-          - retrieval_ndcg
           type: string
           minLength: 1
         description: The metric that `below` and `above` test.
@@ -2007,20 +2436,6 @@ paths:
       - in: query
         name: metric
         schema:
-          enum:
-          - faithfulness
-          - response_relevancy
-          - context_relevance
-          - noise_sensitivity
-          - answer_correctness
-          - semantic_similarity
-          - factual_correctness
-          - context_precision
-          - context_recall
-          - retrieval_recall
-          - retrieval_precision
-          - retrieval_mrr
-          - retrieval_ndcg
           type: string
           minLength: 1
         description: The metric that `below` and `above` test.
@@ -2230,10 +2645,8 @@ components:
         kind:
           $ref: '#/components/schemas/AlertKind'
         metric:
+          type: string
           nullable: true
-          oneOf:
-          - $ref: '#/components/schemas/MetricName'
-          - $ref: '#/components/schemas/NullEnum'
         threshold:
           type: number
           format: double
@@ -2301,10 +2714,9 @@ components:
           - $ref: '#/components/schemas/AlertKind'
           description: '`metric_drop` if left out.'
         metric:
+          type: string
           nullable: true
-          oneOf:
-          - $ref: '#/components/schemas/MetricName'
-          - $ref: '#/components/schemas/NullEnum'
+          minLength: 1
         threshold:
           type: number
           format: double
@@ -2358,6 +2770,29 @@ components:
       required:
       - diagnoses
       - metrics
+    Breakdown:
+      type: object
+      properties:
+        by:
+          type: string
+        groups:
+          type: array
+          items:
+            $ref: '#/components/schemas/Group'
+          description: The 100 largest, worst first.
+        overall:
+          allOf:
+          - $ref: '#/components/schemas/GroupFigures'
+          description: Of all groups, with those that are left out.
+        left_out:
+          allOf:
+          - $ref: '#/components/schemas/GroupsLeftOut'
+          description: Smaller groups, and those whose value is too long for a filter.
+      required:
+      - by
+      - groups
+      - left_out
+      - overall
     Bucket:
       type: object
       properties:
@@ -2439,6 +2874,41 @@ components:
       - reason
       - supported
       - text
+    ComparedGroup:
+      type: object
+      properties:
+        value:
+          type: string
+          nullable: true
+          description: As text. Null for the rows that lack the key.
+        outcome:
+          $ref: '#/components/schemas/Outcome'
+        count:
+          type: integer
+          description: The baseline's rows in the group.
+        paired_rows:
+          type: integer
+          description: The group's questions that both sides have.
+        metrics:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/MetricComparison'
+        regressions:
+          type: array
+          items:
+            type: string
+        doubts:
+          type: array
+          items:
+            type: string
+      required:
+      - count
+      - doubts
+      - metrics
+      - outcome
+      - paired_rows
+      - regressions
+      - value
     ComparedRow:
       type: object
       properties:
@@ -2513,6 +2983,14 @@ components:
           items:
             $ref: '#/components/schemas/ChangedRow'
           description: The 10 rows whose scores moved most, either way.
+        by:
+          type: string
+          description: Only where `by` was given.
+        groups:
+          type: array
+          items:
+            $ref: '#/components/schemas/ComparedGroup'
+          description: Only where `by` was given. The worst is first.
       required:
       - agreement
       - doubts
@@ -2539,10 +3017,8 @@ components:
         kind:
           $ref: '#/components/schemas/AlertKind'
         metric:
+          type: string
           nullable: true
-          oneOf:
-          - $ref: '#/components/schemas/MetricName'
-          - $ref: '#/components/schemas/NullEnum'
         threshold:
           type: number
           format: double
@@ -2602,6 +3078,15 @@ components:
       - threshold
       - url
       - url_gone_at
+    DatasetFormat:
+      enum:
+      - jsonl
+      - json
+      - csv
+      - xlsx
+      - parquet
+      - auto
+      type: string
     Delivery:
       type: object
       properties:
@@ -2736,6 +3221,121 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Claim'
+    FileRows:
+      type: object
+      properties:
+        rows:
+          type: array
+          items:
+            type: object
+            additionalProperties: {}
+          description: Each as a line of JSONL would hold it, with our names for the
+            columns.
+        warnings:
+          type: array
+          items:
+            type: string
+      required:
+      - rows
+      - warnings
+    Group:
+      type: object
+      properties:
+        count:
+          type: integer
+        metrics:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/GroupMean'
+        diagnoses:
+          type: object
+          additionalProperties:
+            type: integer
+          description: The count of each diagnosis.
+        problems:
+          type: number
+          format: double
+          nullable: true
+          description: The share whose diagnosis is not `ok`.
+        value:
+          type: string
+          nullable: true
+          description: As `meta.KEY` takes it. Null for those without the key.
+        worse_on:
+          type: array
+          items:
+            type: string
+          description: The metrics on which it is clearly worse than the rest.
+        more_problems:
+          type: boolean
+          description: Whether it clearly has more problems than the rest.
+      required:
+      - count
+      - diagnoses
+      - metrics
+      - more_problems
+      - problems
+      - value
+      - worse_on
+    GroupFigures:
+      type: object
+      properties:
+        count:
+          type: integer
+        metrics:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/GroupMean'
+        diagnoses:
+          type: object
+          additionalProperties:
+            type: integer
+          description: The count of each diagnosis.
+        problems:
+          type: number
+          format: double
+          nullable: true
+          description: The share whose diagnosis is not `ok`.
+      required:
+      - count
+      - diagnoses
+      - metrics
+      - problems
+    GroupMean:
+      type: object
+      properties:
+        mean:
+          type: number
+          format: double
+          nullable: true
+        ci95:
+          type: array
+          items:
+            type: number
+            format: double
+          nullable: true
+          description: The low and high ends of the 95% interval. Null with fewer
+            than two scores.
+          maxItems: 2
+          minItems: 2
+        count:
+          type: integer
+          description: How many have a score.
+      required:
+      - ci95
+      - count
+      - mean
+    GroupsLeftOut:
+      type: object
+      properties:
+        groups:
+          type: integer
+        count:
+          type: integer
+          description: The rows or queries in them.
+      required:
+      - count
+      - groups
     JobCreated:
       type: object
       properties:
@@ -2779,6 +3379,15 @@ components:
           format: uuid
         name:
           type: string
+        params:
+          type: object
+          additionalProperties: {}
+        definitions:
+          type: object
+          additionalProperties:
+            type: object
+            additionalProperties: {}
+          description: Of its own metrics, by name.
         status:
           $ref: '#/components/schemas/JobStatus'
         rows_evaluated:
@@ -2851,6 +3460,7 @@ components:
       - columns_detected
       - completed_at
       - created_at
+      - definitions
       - error
       - eval_uid
       - judge
@@ -2858,6 +3468,7 @@ components:
       - metrics_computed
       - metrics_skipped
       - name
+      - params
       - progress
       - result_path
       - rows_evaluated
@@ -2921,8 +3532,8 @@ components:
           type: integer
         reason:
           type: string
-          description: '`empty_answer`, `nothing_retrieved`, `refusal`, or the null''s
-            reason.'
+          description: '`empty_answer`, `nothing_retrieved`, `refusal`, `missed_refusal`,
+            or the null''s reason.'
         metrics:
           type: array
           items:
@@ -2966,6 +3577,10 @@ components:
           type: integer
           description: The `missing_input` nulls whose retriever found nothing. Jobs
             of 0.1.0 lack it.
+        right_refusals:
+          type: integer
+          description: The `no_claims` nulls of questions that the app was right to
+            refuse.
       required:
       - ci95
       - histogram
@@ -3008,6 +3623,12 @@ components:
       - count
       - delta
       - verdict
+    MetricKind:
+      enum:
+      - pattern
+      - column
+      - rubric
+      type: string
     MetricMean:
       type: object
       properties:
@@ -3030,22 +3651,6 @@ components:
       - ci95
       - count
       - mean
-    MetricName:
-      enum:
-      - faithfulness
-      - response_relevancy
-      - context_relevance
-      - noise_sensitivity
-      - answer_correctness
-      - semantic_similarity
-      - factual_correctness
-      - context_precision
-      - context_recall
-      - retrieval_recall
-      - retrieval_precision
-      - retrieval_mrr
-      - retrieval_ndcg
-      type: string
     MetricSummary:
       type: object
       properties:
@@ -3090,6 +3695,52 @@ components:
       - kind
       - model
       - name
+    NewMetricRequest:
+      type: object
+      properties:
+        kind:
+          $ref: '#/components/schemas/MetricKind'
+        pattern:
+          type: string
+          minLength: 1
+          description: In RE2's syntax.
+          maxLength: 1000
+        column:
+          type: string
+          minLength: 1
+          description: It holds a number from 0 to 1, or a boolean.
+          maxLength: 200
+        question:
+          type: string
+          minLength: 1
+          description: What an LLM judge is asked about each answer.
+          maxLength: 4000
+        levels:
+          type: array
+          items:
+            type: string
+            minLength: 1
+            maxLength: 1000
+          nullable: true
+          description: The answers to choose from. The first scores 0 and the last
+            1. Yes or no if left out.
+          maxItems: 10
+          minItems: 2
+        higher_is_better:
+          type: boolean
+          default: true
+        meaning:
+          type: string
+          default: ''
+          maxLength: 300
+        name:
+          type: string
+          minLength: 1
+          maxLength: 32
+          pattern: ^[a-z][a-z0-9]*(_[a-z0-9]+)*$
+      required:
+      - kind
+      - name
     NewTrackRequest:
       type: object
       properties:
@@ -3100,10 +3751,11 @@ components:
         metrics:
           type: array
           items:
-            $ref: '#/components/schemas/MetricName'
+            type: string
+            minLength: 1
           nullable: true
-          description: Null scores all that a query allows.
-          maxItems: 13
+          description: Null scores all the built-in ones that a query allows.
+          maxItems: 64
           minItems: 1
         sample_rate:
           type: number
@@ -3143,6 +3795,60 @@ components:
       - inconclusive
       - regressed
       type: string
+    OwnMetric:
+      type: object
+      properties:
+        kind:
+          $ref: '#/components/schemas/MetricKind'
+        pattern:
+          type: string
+          description: In RE2's syntax.
+          maxLength: 1000
+        column:
+          type: string
+          description: It holds a number from 0 to 1, or a boolean.
+          maxLength: 200
+        question:
+          type: string
+          description: What an LLM judge is asked about each answer.
+          maxLength: 4000
+        levels:
+          type: array
+          items:
+            type: string
+            maxLength: 1000
+          nullable: true
+          description: The answers to choose from. The first scores 0 and the last
+            1. Yes or no if left out.
+          maxItems: 10
+          minItems: 2
+        higher_is_better:
+          type: boolean
+          default: true
+        meaning:
+          type: string
+          default: ''
+          maxLength: 300
+        name:
+          type: string
+          maxLength: 32
+          pattern: ^[a-z][a-z0-9]*(_[a-z0-9]+)*$
+        created_at:
+          type: string
+          format: date-time
+      required:
+      - created_at
+      - kind
+      - name
+    OwnMetrics:
+      type: object
+      properties:
+        metrics:
+          type: array
+          items:
+            $ref: '#/components/schemas/OwnMetric'
+      required:
+      - metrics
     PatchedAlertRuleFormRequest:
       type: object
       description: |-
@@ -3155,10 +3861,9 @@ components:
           - $ref: '#/components/schemas/AlertKind'
           description: '`metric_drop` if left out.'
         metric:
+          type: string
           nullable: true
-          oneOf:
-          - $ref: '#/components/schemas/MetricName'
-          - $ref: '#/components/schemas/NullEnum'
+          minLength: 1
         threshold:
           type: number
           format: double
@@ -3181,6 +3886,51 @@ components:
           $ref: '#/components/schemas/AlertFormat'
         active:
           type: boolean
+    PatchedDefinitionRequest:
+      type: object
+      properties:
+        kind:
+          $ref: '#/components/schemas/MetricKind'
+        pattern:
+          type: string
+          minLength: 1
+          description: In RE2's syntax.
+          maxLength: 1000
+        column:
+          type: string
+          minLength: 1
+          description: It holds a number from 0 to 1, or a boolean.
+          maxLength: 200
+        question:
+          type: string
+          minLength: 1
+          description: What an LLM judge is asked about each answer.
+          maxLength: 4000
+        levels:
+          type: array
+          items:
+            type: string
+            minLength: 1
+            maxLength: 1000
+          nullable: true
+          description: The answers to choose from. The first scores 0 and the last
+            1. Yes or no if left out.
+          maxItems: 10
+          minItems: 2
+        higher_is_better:
+          type: boolean
+          default: true
+        meaning:
+          type: string
+          default: ''
+          maxLength: 300
+    PatchedJobChangeRequest:
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 200
     PatchedTrackChangeRequest:
       type: object
       properties:
@@ -3191,10 +3941,11 @@ components:
         metrics:
           type: array
           items:
-            $ref: '#/components/schemas/MetricName'
+            type: string
+            minLength: 1
           nullable: true
-          description: Null scores all that a query allows.
-          maxItems: 13
+          description: Null scores all the built-in ones that a query allows.
+          maxItems: 64
           minItems: 1
         sample_rate:
           type: number
@@ -3319,6 +4070,7 @@ components:
             enum:
             - missing_input
             - empty_input
+            - invalid_value
             - no_claims
             - too_long
             - unreadable_language
@@ -3351,6 +4103,13 @@ components:
         nothing_retrieved:
           type: boolean
           description: Whether the app searched and found no document.
+        retrieved_context_ids:
+          type: array
+          items:
+            type: string
+          nullable: true
+          description: The ids of the documents, best first, as the app stated them
+            or its spans record them.
         telemetry_loss:
           type: string
           nullable: true
@@ -3361,20 +4120,6 @@ components:
           additionalProperties:
             type: array
             items:
-              enum:
-              - faithfulness
-              - response_relevancy
-              - context_relevance
-              - noise_sensitivity
-              - answer_correctness
-              - semantic_similarity
-              - factual_correctness
-              - context_precision
-              - context_recall
-              - retrieval_recall
-              - retrieval_precision
-              - retrieval_mrr
-              - retrieval_ndcg
               type: string
           description: Each input that the query lacks, with the track's metrics that
             need it.
@@ -3412,6 +4157,7 @@ components:
       - reason
       - reference
       - response
+      - retrieved_context_ids
       - retrieved_contexts
       - sources
       - started_at
@@ -3489,6 +4235,7 @@ components:
             enum:
             - missing_input
             - empty_input
+            - invalid_value
             - no_claims
             - too_long
             - unreadable_language
@@ -3520,6 +4267,145 @@ components:
       - ok
       - error
       type: string
+    RankedMetric:
+      type: object
+      properties:
+        higher_is_better:
+          type: boolean
+        best:
+          type: integer
+          description: The `position` of the best run.
+      required:
+      - best
+      - higher_is_better
+    RankedRun:
+      type: object
+      properties:
+        position:
+          type: integer
+          description: Where the run stood in the request, from 0.
+        eval_uid:
+          type: string
+          nullable: true
+        name:
+          type: string
+        params:
+          type: object
+          additionalProperties: {}
+          description: Only those that differ between the runs.
+        rows:
+          type: integer
+        lost_rows:
+          type: integer
+          description: The rows with an empty answer or a refusal that was not called
+            for.
+        metrics:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/RankedScore'
+      required:
+      - eval_uid
+      - lost_rows
+      - metrics
+      - name
+      - params
+      - position
+      - rows
+    RankedScore:
+      type: object
+      properties:
+        mean:
+          type: number
+          format: double
+          nullable: true
+        ci95:
+          type: array
+          items:
+            type: number
+            format: double
+          nullable: true
+          description: The low and high ends of the 95% interval. Null with fewer
+            than two scores.
+          maxItems: 2
+          minItems: 2
+        count:
+          type: integer
+          description: The questions behind the mean.
+        missing:
+          type: integer
+          description: The questions that another run has a score for, and this one
+            lacks.
+        verdict:
+          allOf:
+          - $ref: '#/components/schemas/RankedScoreVerdictEnum'
+          description: Against the best run. `incomplete` lost or lacks too many questions
+            to be placed.
+        delta:
+          type: number
+          format: double
+          nullable: true
+          description: This run minus the best, on the questions both scored.
+        delta_ci95:
+          type: array
+          items:
+            type: number
+            format: double
+          nullable: true
+          description: The low and high ends of the 95% interval. Null with fewer
+            than two scores.
+          maxItems: 2
+          minItems: 2
+      required:
+      - ci95
+      - count
+      - delta
+      - delta_ci95
+      - mean
+      - missing
+      - verdict
+    RankedScoreVerdictEnum:
+      enum:
+      - best
+      - no_clear_difference
+      - worse
+      - incomplete
+      type: string
+    Ranking:
+      type: object
+      properties:
+        sorted_by:
+          type: string
+          nullable: true
+          description: The metric that orders `runs`.
+        questions:
+          type: integer
+          description: 'How many are ranked on: those that at least half of the runs
+            have.'
+        params:
+          type: array
+          items:
+            type: string
+          description: The names of those that differ.
+        metrics:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/RankedMetric'
+        runs:
+          type: array
+          items:
+            $ref: '#/components/schemas/RankedRun'
+          description: The best is first.
+        warnings:
+          type: array
+          items:
+            type: string
+      required:
+      - metrics
+      - params
+      - questions
+      - runs
+      - sorted_by
+      - warnings
     ResultFiles:
       type: object
       properties:
@@ -3623,6 +4509,7 @@ components:
             enum:
             - missing_input
             - empty_input
+            - invalid_value
             - no_claims
             - too_long
             - unreadable_language
@@ -3711,7 +4598,7 @@ components:
         metrics:
           type: array
           items:
-            $ref: '#/components/schemas/MetricName'
+            type: string
           nullable: true
         sample_rate:
           type: number
@@ -3753,7 +4640,7 @@ components:
         metrics:
           type: array
           items:
-            $ref: '#/components/schemas/MetricName'
+            type: string
           nullable: true
         sample_rate:
           type: number
@@ -3790,23 +4677,14 @@ components:
           additionalProperties:
             type: array
             items:
-              enum:
-              - faithfulness
-              - response_relevancy
-              - context_relevance
-              - noise_sensitivity
-              - answer_correctness
-              - semantic_similarity
-              - factual_correctness
-              - context_precision
-              - context_recall
-              - retrieval_recall
-              - retrieval_precision
-              - retrieval_mrr
-              - retrieval_ndcg
               type: string
           description: Each input that no recent query has, with those of `metrics`
             that need it.
+        metrics_skipped:
+          type: object
+          additionalProperties:
+            type: string
+          description: Those that no query gets, and why.
       required:
       - active
       - contexts_from_prompt
@@ -3814,6 +4692,7 @@ components:
       - daily_token_budget
       - judge
       - metrics
+      - metrics_skipped
       - missing_inputs
       - name
       - oldest_waiting_at
@@ -3867,7 +4746,23 @@ components:
         file:
           type: string
           format: binary
-          description: A `.jsonl` file of at most 50 MiB and 4,000 rows.
+          description: At most 50 MiB and 4,000 rows.
+        format:
+          allOf:
+          - $ref: '#/components/schemas/DatasetFormat'
+          description: '`auto` goes by the extension. Left out, the name must end
+            in `.jsonl`.'
+        columns:
+          type: string
+          description: A JSON object from our name for a column to the file's.
+        params:
+          type: string
+          description: 'A JSON object of strings, numbers and booleans: the app''s
+            settings.'
+        define:
+          type: string
+          description: 'A JSON object from name to definition: metrics for this job
+            alone.'
         name:
           type: string
           default: ''

@@ -44,7 +44,7 @@ class JobViewSet(ViewSet):
     lookup_value_converter = "str"
 
     def get_parsers(self) -> list[BaseParser]:
-        return [SmallJsonParser() if self.request.method == "PATCH" else MultiPartParser()]
+        return [SmallJsonParser() if getattr(self.request, "method", "") == "PATCH" else MultiPartParser()]
 
     @extend_schema(request=serializers.Upload, responses={200: serializers.JobCreated, 429: Error})
     def create(self, request: Request) -> Response:

@@ -12,7 +12,7 @@ import typer
 from evalsvc.cli import options
 from evalsvc.cli.connection import connect, is_embedded
 from evalsvc.cli.errors import CommandError
-from evalsvc.cli.gates import Requirement, empty_answers, enforce
+from evalsvc.cli.gates import Requirement, enforce
 from evalsvc.cli.progress import wait_with_progress
 from evalsvc.cli.reports.formats import Format, FormatOption
 from evalsvc.cli.reports.job import print_dry_run, print_job
@@ -21,6 +21,7 @@ from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.text import storable
 from evalsvc_sdk import ApiError, Client, Job, JobFailedError, NetworkError, Problem
+from evalsvc_sdk.gates import empty_answers
 
 MAX_PROBLEMS_LISTED = 20
 

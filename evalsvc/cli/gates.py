@@ -1,70 +1,32 @@
 """`--require`: conditions that a job must meet."""
 
-import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import Self
 
 import typer
 
 from evalsvc.cli.errors import CommandError
 from evalsvc.cli.terminal import note
 from evalsvc.scoring.metrics import METRICS
-from evalsvc_sdk import Job
+from evalsvc_sdk import Job, gates
 
 GATE_FAILED = 1
-MOSTLY = 0.5
 
 
-@dataclass(frozen=True)
-class Requirement:
-    metric: str
-    operator: str
-    bound: float
+class Requirement(gates.Requirement):
+    """In the words of the command."""
 
     @classmethod
-    def parse(cls, text: str) -> "Requirement":
-        match = re.fullmatch(r"\s*(\w+)\s*([<>]=)\s*(\d+\.?\d*|\.\d+)\s*", text)
-        if not match or float(match[3]) > 1:
-            raise CommandError(
-                f"--require takes METRIC>=X or METRIC<=X with X from 0 to 1, not {text!r}. Quote it in the shell."
-            )
-        return cls(match[1], match[2], float(match[3]))
+    def parse(cls, text: str) -> Self:
+        try:
+            return super().parse(text)
+        except ValueError:
+            wanted = "--require takes METRIC>=X or METRIC<=X with X from 0 to 1"
+            raise CommandError(f"{wanted}, not {text!r}. Quote it in the shell.") from None
 
-    def __str__(self) -> str:
-        return f"{self.metric} {self.operator} {self.bound:g}"
-
-    def failure(self, job: Job, max_nulls: float) -> str | None:
-        summary = (job["summary"] or {}).get(self.metric)
-        if not (summary and job["analysis"]):
-            needs = f"It needs {' and '.join(METRICS[self.metric].inputs)}." if self.metric in METRICS else ""
-            return f"{self.metric} was not computed. {(job['metrics_skipped'] or {}).get(self.metric, needs)}"
-        analysis = job["analysis"]["metrics"][self.metric]
-        # A row that never had the input is not held against the app, nor is a right refusal. An empty retrieval is.
-        reasons = analysis["nulls"] | {"missing_input": 0, "nothing_retrieved": analysis.get("nothing_retrieved", 0)}
-        reasons["no_claims"] = reasons.get("no_claims", 0) - analysis.get("right_refusals", 0)
-        counted = {reason: count for reason, count in reasons.items() if count}
-        nulls = sum(counted.values())
-        rows, mean = nulls + summary["count"], summary["mean"]
-        if mean is None:
-            return f"{self.metric} has no score on any row."
-        if nulls / rows > max_nulls:
-            why = ", ".join(f"{count} {reason}" for reason, count in counted.items())
-            return f"{self.metric} is null on {nulls} of {rows} rows ({why}), more than --max-nulls {max_nulls:g}."
-        if mean < self.bound if self.operator == ">=" else mean > self.bound:
-            return f"{self.metric} is {mean:g}, and must be {self.operator} {self.bound:g}."
-        return None
-
-
-def check_metric(name: str) -> str:
-    if name not in METRICS:
-        raise CommandError(f"{name!r} is not a metric; choose from {', '.join(METRICS)}.")
-    return name
-
-
-def empty_answers(job: Job, max_nulls: float) -> str | None:
-    """A metric's own nulls can miss a broken app: some never read the answer, and others skip rows with no contexts."""
-    empty, rows = job["analysis"].get("empty_answers", 0) if job["analysis"] else 0, job["progress"]["rows_total"]
-    return f"The answer is empty on {empty} of {rows} rows." if empty / rows > max(MOSTLY, max_nulls) else None
+    def failure(self, job: Job, max_nulls: float, **_: str) -> str | None:
+        needs = f"It needs {' and '.join(METRICS[self.metric].inputs)}." if self.metric in METRICS else ""
+        return super().failure(job, max_nulls, option="--max-nulls", needs=needs)
 
 
 def enforce(failures: Iterable[str | None]) -> None:

@@ -63,6 +63,9 @@ class Change:
 
 
 def is_tighter(old, new):
+    if old.get("type") == "string" and "enum" in old:
+        lengths = list(map(len, old["enum"]))
+        old = {"minLength": min(lengths), "maxLength": max(lengths)} | old
     return (
         any(new[limit] > old.get(limit, -float("inf")) for limit in FLOORS if limit in new)
         or any(new[limit] < old.get(limit, float("inf")) for limit in CEILINGS if limit in new)

@@ -8,6 +8,7 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from uuid import uuid4
 
 import httpx
 import pytest
@@ -37,7 +38,7 @@ CHECKS = [
     checks.response_schema_conformance,
 ]
 # The last row lacks the optional columns, so that replies hold nulls too.
-DATASET = jsonl([*numbered(grounded, 2), {"user_input": "Why?", "response": ""}])
+DATASET = jsonl([*numbered(grounded, 2), {"user_input": "Why?", "response": "", "topic": "fares"}])
 
 schemathesis.serializer.alias(PROTOBUF, "application/octet-stream")
 
@@ -63,6 +64,9 @@ class Account:
         self.post(f"/tracks/{track}/alerts/{rule}/test")
         return {"track_uid": track, "alert_uid": rule}
 
+    def own_metric(self):
+        return self.post("/metrics", json={"name": f"m{uuid4().hex[:9]}", "kind": "pattern", "pattern": "a"})["name"]
+
     def scored_query(self, track):
         spans = rag_trace({"user.id": "42"})
         headers = {"evalsvc-track-uid": track, "Content-Type": PROTOBUF}
@@ -75,12 +79,15 @@ class Account:
     def lasting_ids(self):
         job, worse_job = self.completed_job(), self.completed_job(jsonl(numbered(invented, 3)))
         ids = {"eval_uid": job, "baseline": job, "candidate": worse_job, **self.track_with_rule()}
+        ids |= {"jobs": f"{job},{worse_job}", "by": "topic", "metric_name": self.own_metric()}
         return ids | {"trace_id": self.scored_query(ids["track_uid"])}
 
     def ids_for(self, path, method):
         """What may be changed or deleted is made afresh, so that no operation depends on another."""
         if method != "get" and "{eval_uid}" in path:
             return {"eval_uid": self.completed_job()}
+        if method != "get" and "{metric_name}" in path:
+            return {"metric_name": self.own_metric()}
         if method != "get" and ("{track_uid}" in path or "ingest" in path):
             return self.track_with_rule()
         return self.lasting_ids
@@ -122,6 +129,13 @@ def make_real(case, ids):
     if isinstance(case.query, dict):
         case.query.pop("cursor", None)
         case.query = {name if name in declared else f"meta.{name}": value for name, value in case.query.items()}
+    # Which fields go with which kind is more than the schema can say.
+    if "/metrics" in case.path and isinstance(case.body, dict) and "kind" in case.body:
+        case.body = {
+            "name": case.path_parameters.get("metric_name", f"m{uuid4().hex[:9]}"),
+            "kind": "pattern",
+            "pattern": "a",
+        }
     if "ingest" in case.path:
         case.headers = {"evalsvc-track-uid": ids["track_uid"]}
     if case.media_type == "multipart/form-data" and isinstance(case.body, dict):

@@ -12,6 +12,8 @@ oneshot_jobs_get:
   reply: &job
     eval_uid: *job_uid
     name: new prompt
+    params: {k: 3, branch: main}
+    definitions: {}
     status: completed
     rows_evaluated: 8
     columns_detected: &columns [user_input, response, retrieved_contexts]
@@ -138,6 +140,7 @@ tracks_get:
     oldest_waiting_at: "2026-03-02T09:59:55.120433Z"
     waiting_reason: null
     missing_inputs: {}
+    metrics_skipped: {}
     usage_today:
       {judge_calls: 600, prompt_tokens: 323760, completion_tokens: 20160, embedding_tokens: 2880, cells_reused: 0}
 
@@ -190,6 +193,7 @@ tracks_queries_get:
     nothing_retrieved: false
     telemetry_loss: null
     missing_inputs: {}
+    retrieved_context_ids: null
     model: gpt-6-sol
     tokens: {prompt: 310, completion: 14, total: 324}
     judge: *judge
@@ -293,3 +297,13 @@ judges_list:
   reply:
     judges:
       - {name: default, kind: openai, model: gpt-6-luna, default: true}
+
+metrics_create:
+  request: {name: cites_source, kind: pattern, pattern: '\[\d+\]'}
+  reply:
+    name: cites_source
+    kind: pattern
+    pattern: '\[\d+\]'
+    higher_is_better: true
+    meaning: ""
+    created_at: "2026-03-02T09:14:14.718257Z"
