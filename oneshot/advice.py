@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from evalsvc.scoring.metrics.retrieval import METRICS as RETRIEVAL_METRICS
-from oneshot.columns import ColumnMap, as_flags, folded, listed, lookalikes
+from oneshot.columns import NAMES, ColumnMap, as_flags, folded, listed, lookalikes
 from oneshot.problems import shorten
 
 RETRIEVAL_NAMES = [metric.name for metric in RETRIEVAL_METRICS]
@@ -18,8 +18,9 @@ def missing(column: str, names: Collection[str]) -> str:
     if column == "response" and "reference_context_ids" in {*map(folded, names), *alike}:
         flags = f"--metrics {','.join(RETRIEVAL_NAMES)} {as_flags(alike)}".rstrip()
         return f"{fault}; add it, or score the retrieval alone with `{flags}`."
-    among = f" The columns are {listed(names)}." if names else ""
-    return f"{fault}; add it to the row, or name the column that holds it with `--column {column}=NAME`.{among}"
+    others = [name for name in names if name not in NAMES]
+    among = f" The other columns are {listed(others)}." if others else ""
+    return f"{fault}; add it, or name the column that holds it with `--column {column}=NAME`.{among}"
 
 
 def null(column: str) -> str:

@@ -100,10 +100,12 @@ class _Reader:
             self.rows[position] = DatasetRow(replace(sample, nothing_retrieved=True).with_metadata(metadata), metadata)
 
     def note_empty_cells(self) -> None:
-        """In a table these may be a line of totals, a note, or merged cells."""
         for column, lines in self.empty_cells.items():
             count = f"{len(lines):,} of {len(self.rows):,} rows"
-            self.warnings[f"empty {column}"] = f"`{column}` is empty on {count}, first on {self.unit} {lines[0]}."
+            self.warnings[f"empty {column}"] = (
+                f"`{column}` is empty on {count}, first on {self.unit} {lines[0]}. "
+                "They count as rows, so remove any that hold totals, units or notes, and fill merged cells."
+            )
 
     def _read_entries(self, entries: Iterator[Entry]) -> Iterator[Problem]:
         count = 0

@@ -14,7 +14,9 @@ from oneshot.formats.values import Allowance, parse_json
 from oneshot.problems import Fault, shorten
 
 # `[1] Refunds take…` is a passage, and `['Refunds take…` a list that broke off.
-LIST_START = re.compile(r"""\s*(\[\s*(['"\u2018\u201c{\]]|np\.)|\(\s*['"].*['"],?\s*\)\s*$)""", re.DOTALL)
+LIST_START = re.compile(
+    r"""\s*(\[\s*(['"\u2018\u2019\u201c\u201d\u201e{\]]|np\.)|\(\s*['"].*['"],?\s*\)\s*$)""", re.DOTALL
+)
 PYTHON_TOKEN = re.compile(
     r"""(?P<gap>[\s,]*+)(?P<numpy>np\.\w+\()?
     (?P<token>'(?:[^'\\]++|\\.)*+' | "(?:[^"\\]++|\\.)*+" | [\w.+-]++ | .)(?(numpy)\))""",

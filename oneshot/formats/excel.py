@@ -65,6 +65,8 @@ class _Workbook:
         results: Iterator[tuple[int, Any]] | None = None
         bytes_left = MAX_BYTES
         for number, cells in _numbered_rows(self.formulas[title]):
+            if all(cell.value is None for cell in cells):
+                continue
             values = [_value(cell) for cell in cells]
             if formulas := [index for index, cell in enumerate(cells) if cell.data_type == "f"]:
                 results = results or _numbered_rows(self.results[title])

@@ -168,7 +168,7 @@ def test_empty_and_missing_cells_are_kept_and_warned_of():
         ("", {"column 1": "1", "topic": None}),
     ]
     assert "Line 2 has 3 cells" in dataset.warnings[0]
-    assert dataset.warnings[1] == "`response` is empty on 1 of 2 rows, first on line 3."
+    assert dataset.warnings[1].startswith("`response` is empty on 1 of 2 rows, first on line 3.")
 
 
 @settings(derandomize=True, deadline=None, max_examples=40)
@@ -202,7 +202,7 @@ def test_a_passage_is_one_context_and_a_broken_list_is_refused():
 
     assert dataset.rows[0].sample.retrieved_contexts == ("[1] Refunds take 30 days [2]",)
     assert "one context each" in dataset.warnings[0]
-    for broken in ("['one', 'tw", "['one' ... 'two']", "[“one”]"):
+    for broken in ("['one', 'tw", "['one' ... 'two']", "[“one”]", "[\u2019one\u2019]"):
         with pytest.raises(DatasetError, match="begins like a list"):
             one_cell("retrieved_contexts", broken)
 
@@ -231,7 +231,7 @@ def test_the_flags_in_an_error_and_in_a_warning_work_as_printed():
     ("format", "content"), [("csv", "Frage;Antwort\nq;a"), ("json", '[{"Frage":"q","Antwort":"a"}]')]
 )
 def test_unknown_and_mistyped_names_are_answered_with_the_files_own(format, content):
-    assert "`--column user_input=NAME`. The columns are `Frage`, `Antwort`" in refusal(content, format)
+    assert "`--column user_input=NAME`. The other columns are `Frage`, `Antwort`" in refusal(content, format)
     mistyped = refusal(content, format, user_input="Frage", response="Antwort", reference="Soll")
     assert mistyped.startswith("No row has the column `Soll`")
 
