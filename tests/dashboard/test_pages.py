@@ -134,7 +134,7 @@ def test_a_refused_upload_lists_its_problems_by_line(visitor, api):
     text = upload(visitor, jsonl([RowFactory(), {"question": "Why?", "response": "So."}]) + b"{oops\n").text
 
     assert re.search("Line 2:.*rename <code>question</code> to .*Line 3:.*not valid JSON", text)
-    assert "must end in .jsonl" in upload(visitor, b"a,b", "data.csv").text
+    assert "must end in one of .jsonl" in upload(visitor, b"a,b", "data.pdf").text
     assert api.get("/oneshot/jobs").json()["jobs"] == []
 
 
