@@ -12,6 +12,7 @@ from evalsvc.core.api.requests import validated
 from evalsvc.core.groups.breakdown import break_down
 from evalsvc.core.groups.keys import keys_on_offer
 from evalsvc.core.groups.serializers import Breakdown, GroupQuery
+from tracking import facets
 from tracking.models import Trace, Track
 from tracking.queries.api import FILTERS
 from tracking.queries.serializers import read_filters
@@ -19,7 +20,13 @@ from tracking.selectors import Filters, filtered_traces, matching_ids, track_of
 
 
 def groups_of(track: Track, filters: Filters, by: str) -> dict[str, Any]:
-    return break_down(Trace.objects.filter(pk__in=matching_ids(track, filters)), by, track.catalogue)
+    # Most metrics have no score in a track, and looking for each in every query would take most of the time.
+    scored = {name: metric for name, metric in track.catalogue.items() if _has_scores(track, name)}
+    return break_down(Trace.objects.filter(pk__in=matching_ids(track, filters)), by, scored)
+
+
+def _has_scores(track: Track, metric: str) -> bool:
+    return facets.of_score(track.pk, metric, below=None, above=None).exists()
 
 
 def group_keys(track: Track) -> list[str]:

@@ -8,10 +8,10 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from dashboard.pages.base import PageRequest, page
-from dashboard.pages.tracks import chosen_filters as chosen_filters
-from evalsvc.core.api.filters import META
+from dashboard.pages.tracks import chosen_filters
 from evalsvc.core.api.requests import validated
 from evalsvc.core.groups.serializers import GroupQuery
+from evalsvc.scoring.samples import META
 from oneshot import groups as job_groups
 from oneshot.models import Job
 from oneshot.selectors import job_of

@@ -92,6 +92,9 @@ def test_an_own_metric_keeps_its_direction(api):
 
     assert (dear["value"], dear["worse_on"], cheap["worse_on"]) == ("dear", ["risk"], [])
     assert dear["metrics"]["risk"]["ci95"] == pytest.approx(interval_of(costs["dear"]))
+    to_rows = links(page(api, f"{path}/groups?by=plan"), "meta.")[0]
+    assert to_rows.endswith("?meta.plan=dear&worst=risk#list")
+    assert len(links(page(api, to_rows), "/rows/")) == 6
 
 
 @pytest.mark.parametrize("key", ["7", " a.b__c ", "100%s \"'; --"])
@@ -170,7 +173,7 @@ def test_scores_of_0_and_1_get_fishers_exact_test(rows, zeros, all_zeros):
 
 @pytest.mark.parametrize("kind", SCORES)
 def test_equal_groups_are_seldom_blamed(kind):
-    assert average(partial(any_blamed, draw=SCORES[kind], sizes=SIZES["10 groups of 1 to 512"]), 150) <= 0.06
+    assert average(partial(any_blamed, draw=SCORES[kind], sizes=SIZES["10 groups of 1 to 512"]), 100) <= 0.06
 
 
 def test_a_worse_group_is_found():

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,5 +90,5 @@ def _hypergeometric_tail(failures: float, drawn: int, all_failures: float, size:
     return float(np.exp(ways - _log_choose(size, drawn)).sum())
 
 
-def _log_choose(size: float, chosen: float | NDArray[np.float64]) -> NDArray[np.float64]:
+def _log_choose(size: float, chosen: float | NDArray[np.floating[Any]]) -> NDArray[np.float64]:
     return np.asarray(gammaln(size + 1) - gammaln(chosen + 1) - gammaln(size - chosen + 1))
