@@ -2,18 +2,24 @@
 
 import json
 import re
-import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
-from evalsvc.cli.comparison_report import comparison_lines
+from evalsvc.cli.comparison_report import run_names
 from evalsvc.cli.connection import connect
 from evalsvc.cli.errors import CommandError
-from evalsvc.cli.gates import check_metric, enforce
-from evalsvc.cli.terminal import note, write_lines
-from evalsvc_sdk import Comparison
+from evalsvc.cli.gates import enforce
+from evalsvc.cli.reports import verdicts
+from evalsvc.cli.reports.comparisons import Trial, print_trials
+from evalsvc.cli.reports.formats import Format, FormatOption
+from evalsvc.cli.reports.verdicts import Status, Verdict
+from evalsvc.cli.terminal import harmless, note
+from evalsvc.scoring.text import storable
+from evalsvc_sdk import Comparison, Ranking
 
 if TYPE_CHECKING:
     from evalsvc.scoring.comparison import Run
@@ -21,54 +27,101 @@ if TYPE_CHECKING:
 JOB_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
 
+@dataclass(frozen=True)
+class Findings:
+    # Of each candidate against the baseline.
+    comparisons: list[Comparison]
+    # Only with several candidates.
+    ranking: Ranking | None
+
+
 def compare(
     baseline: Annotated[str, typer.Argument(help="A job's id, or the path of a result.json.")],
-    candidate: Annotated[str, typer.Argument(help="The same for the run that is on trial.")],
+    candidates: Annotated[list[str], typer.Argument(help="The same for each run on trial.", metavar="CANDIDATE...")],
     fail_on_regression: Annotated[
-        bool, typer.Option("--fail-on-regression", help="Exit with 1 if the candidate is clearly worse.")
+        bool, typer.Option("--fail-on-regression", help="Exit with 1 if a candidate is clearly worse.")
     ] = False,
     tolerance: Annotated[
         float | None, typer.Option(help="Exit with 1 unless every metric is shown to fall by less than this.")
     ] = None,
     metrics: Annotated[str | None, typer.Option(help="Compare only these metrics, with commas between.")] = None,
     pair_by: Annotated[str | None, typer.Option(help="Pair rows by this column, not by their question.")] = None,
-    every_row: Annotated[bool, typer.Option("--all", help="Show every row that changed, however many.")] = False,
+    by: Annotated[str | None, typer.Option(help="Also test each group of rows with one value in this column.")] = None,
+    report_format: FormatOption = Format.TEXT,
+    every_row: Annotated[bool, typer.Option("--all", help="Show every row that changed, in the text format.")] = False,
 ) -> None:
-    """Compare two runs, question by question."""
+    """Compare runs with a baseline, question by question. Several candidates are ranked too."""
     if tolerance is not None and not 0 <= tolerance <= 1:
         raise CommandError("--tolerance is a fall in a score, from 0 to 1, such as 0.05.")
-    names = [check_metric(name.strip()) for name in (metrics or "").split(",") if name.strip()]
-    comparison = _compare(baseline, candidate, tolerance=tolerance, metrics=names or None, pair_by=pair_by)
-    write_lines(comparison_lines(comparison, every_row), sys.stdout)
-    if tolerance is not None:
-        enforce(comparison["regressions"] + comparison["doubts"])
-    elif fail_on_regression and comparison["outcome"] == "inconclusive":
-        note("Inconclusive: no regression is shown, and none is ruled out. With --tolerance, this would fail.")
-    elif fail_on_regression:
-        enforce(comparison["regressions"])
+    names = [name.strip() for name in storable(metrics or "").split(",") if name.strip()]
+    shared = {"metrics": names or None, "pair_by": pair_by and storable(pair_by)}
+    sides = [baseline, *candidates]
+    examine = _of_jobs if _are_job_ids(sides) else _of_files
+    found = examine(sides, shared, tolerance=tolerance, by=by and storable(by))
+    failing = ["regressed", "inconclusive"] if tolerance is not None else ["regressed"] if fail_on_regression else []
+    trials = [
+        Trial(comparison, verdicts.of_comparison(name, comparison, failing))
+        for name, comparison in zip(_names(found.ranking), found.comparisons, strict=True)
+    ]
+    print_trials(trials, found.ranking, report_format, every_row)
+    if failing:
+        _enforce([trial.verdict for trial in trials])
 
 
-def _compare(baseline: str, candidate: str, **options: Any) -> Comparison:
-    ids = [bool(JOB_ID.fullmatch(side)) and not Path(side).is_file() for side in (baseline, candidate)]
-    if all(ids):
-        with connect(scoring=False) as client:
-            return client.jobs.compare(baseline, candidate, **options)
-    if any(ids):
-        raise CommandError("Give two job ids or two result.json files, not one of each.")
+def _are_job_ids(sides: Sequence[str]) -> bool:
+    ids = {bool(JOB_ID.fullmatch(side)) and not Path(side).is_file() for side in sides}
+    if len(ids) > 1:
+        raise CommandError("Give only job ids or only result.json files, not one of each.")
+    return ids.pop()
+
+
+def _of_jobs(uids: Sequence[str], shared: dict[str, Any], **options: Any) -> Findings:
+    with connect(scoring=False) as client:
+        ranking = client.jobs.rank(uids, **shared) if len(uids) > 2 else None
+        return Findings([client.jobs.compare(uids[0], uid, **shared, **options) for uid in uids[1:]], ranking)
+
+
+def _of_files(paths: Sequence[str], shared: dict[str, Any], **options: Any) -> Findings:
     from evalsvc.scoring import comparison
 
+    if len(paths) > comparison.MAX_RUNS:
+        raise CommandError(f"At most {comparison.MAX_RUNS} runs can be compared at once.")
+    runs = [_read(Path(path)) for path in paths]
     try:
-        return cast(Comparison, comparison.compare(_read(Path(baseline)), _read(Path(candidate)), **options))
-    except comparison.PairingError as error:
-        raise CommandError(str(error)) from None
+        ranking = comparison.rank(runs, **shared) if len(runs) > 2 else None
+        comparisons = [comparison.compare(runs[0], run, **shared, **options) for run in runs[1:]]
+    except comparison.ComparisonError as error:
+        raise CommandError(harmless(str(error))) from None
+    return Findings(cast(list[Comparison], comparisons), cast(Ranking | None, ranking))
 
 
 def _read(path: Path) -> "Run":
+    """It goes by its path, since runs of one dataset tend to share a name."""
     from evalsvc.scoring.comparison import Run
 
     try:
-        return Run.model_validate(json.loads(path.read_bytes()))
+        return Run.model_validate(json.loads(path.read_bytes())).model_copy(update={"name": storable(str(path))})
     except OSError as error:
         raise CommandError(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, RecursionError):
         raise CommandError(f"{path} is not a result.json. `evalsvc eval FILE --out PATH` saves one.") from None
+
+
+def _names(ranking: Ranking | None) -> list[str]:
+    """Of the candidates. A lone one needs none of its own, and CI can then follow its test case from run to run."""
+    if ranking is None:
+        return ["candidate"]
+    names = run_names(ranking)
+    return [names[position] for position in range(1, len(names))]
+
+
+def _enforce(found: Sequence[Verdict]) -> None:
+    def named(verdict: Verdict, sentence: str) -> str:
+        return f"{verdict.subject}: {sentence}" if len(found) > 1 else sentence
+
+    inconclusive = [verdict for verdict in found if verdict.status == Status.NOT_SHOWN]
+    for verdict in inconclusive:
+        note(named(verdict, f"{verdict.headline}. With --tolerance, this would fail."))
+    failures = [named(each, reason) for each in found if each.status == Status.FAILED for reason in each.reasons]
+    if failures or not inconclusive:
+        enforce(failures)

@@ -1,25 +1,40 @@
-"""A comparison as plain text."""
+"""Comparisons and rankings as plain text."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from evalsvc.cli.report import score_text, section
 from evalsvc.cli.terminal import excerpt
-from evalsvc_sdk import Agreement, ChangedRow, Comparison
+from evalsvc_sdk import (
+    Agreement,
+    ChangedRow,
+    ComparedGroup,
+    Comparison,
+    MetricComparison,
+    RankedRun,
+    RankedScore,
+    Ranking,
+)
 
 ROWS_SHOWN = 20
+NAME_CHARS = 60
+
+# A header, and then the rows.
+Table = list[list[str]]
 
 
 def comparison_lines(comparison: Comparison, every_row: bool) -> Iterator[str]:
     limit = None if every_row else ROWS_SHOWN
     yield f"Questions paired: {comparison['paired_rows']}"
     yield ""
-    yield from _metrics(comparison)
+    yield from _aligned(metrics_table(comparison))
+    yield from _groups(comparison, limit)
     yield from section("Warnings", comparison["warnings"])
     if agreement := comparison.get("agreement"):
         yield from section("Two judges on the same answers", list(_agreement(agreement, limit)))
-    for heading, rows in (("Losses", comparison["losses"]), ("Gains", comparison["gains"])):
-        lines = [line for row in rows[:limit] for line in _changed(row)]
-        yield from section(f"{heading}: {len(rows)}", lines + _more(len(rows), limit))
+    yield from _changes("Losses", comparison["losses"], limit)
+    yield from _changes("Gains", comparison["gains"], limit)
     for side, row_ids in comparison["unpaired_rows"].items():
         lines = [f"row_id {', '.join(map(str, row_ids[:limit]))}"] if row_ids else []
         yield from section(f"Only in the {side}: {len(row_ids)}", lines + _more(len(row_ids), limit))
@@ -29,13 +44,113 @@ def comparison_lines(comparison: Comparison, every_row: bool) -> Iterator[str]:
     yield from (f"  {reason}" for reason in comparison["regressions"] + comparison["doubts"])
 
 
-def _metrics(comparison: Comparison) -> Iterator[str]:
-    yield f"{'Metric':<19}{'baseline':>10}{'candidate':>11}{'delta':>8}  {'95% interval':<18}{'pairs':>5}  verdict"
-    for name, metric in comparison["metrics"].items():
-        delta = "-" if metric["delta"] is None else f"{metric['delta']:+.3f}"
+def brief_lines(comparison: Comparison, limit: int) -> Iterator[str]:
+    """What follows a verdict that has been given already."""
+    yield from ("", row_counts(comparison))
+    yield from _changes("Losses", comparison["losses"], limit)
+    yield from ("", *_aligned(metrics_table(comparison)))
+    yield from _groups(comparison, limit)
+    yield from section("Warnings", comparison["warnings"])
+
+
+def ranking_lines(ranking: Ranking) -> Iterator[str]:
+    """A block for each run, since a column for each metric would be wider than a terminal."""
+    names = run_names(ranking)
+    yield ranking_caption(ranking)
+    for place, run in enumerate(ranking["runs"], 1):
+        lost = f"{run['lost_rows']} of {run['rows']} rows lost"
+        about = [f"{place}. {names[run['position']]}", _params(run["params"]), lost]
+        scores = [[name, _ranked(score)] for name, score in run["metrics"].items()]
+        yield from section("  ".join(filter(None, about)), _aligned(scores))
+    yield from section("Warnings", ranking["warnings"])
+
+
+def row_counts(comparison: Comparison) -> str:
+    losses, gains = len(comparison["losses"]), len(comparison["gains"])
+    return f"Questions paired: {comparison['paired_rows']:,}. Rows that got worse: {losses:,}. Better: {gains:,}."
+
+
+def metrics_table(comparison: Comparison) -> Table:
+    def cells(metric: MetricComparison) -> list[str]:
+        means = [score_text(metric["baseline"]), score_text(metric["candidate"])]
         interval = "[{:+.3f}, {:+.3f}]".format(*metric["ci95"]) if metric["ci95"] else "-"
-        means = f"{score_text(metric['baseline']):>10}{score_text(metric['candidate']):>11}"
-        yield f"{name:<19}{means}{delta:>8}  {interval:<18}{metric['count']:>5}  {metric['verdict']}"
+        return [*means, _signed(metric["delta"]), interval, str(metric["count"]), metric["verdict"]]
+
+    header = ["Metric", "baseline", "candidate", "delta", "95% interval", "pairs", "verdict"]
+    return [header, *([name, *cells(metric)] for name, metric in comparison["metrics"].items())]
+
+
+def groups_table(groups: Sequence[ComparedGroup]) -> Table:
+    def cells(group: ComparedGroup) -> list[str]:
+        value = "(without the key)" if group["value"] is None else excerpt(group["value"], NAME_CHARS) or "(empty)"
+        clear = [
+            f"{name} {metric['verdict']} ({_signed(metric['delta'])})"
+            for name, metric in group["metrics"].items()
+            if metric["verdict"] != "no_clear_difference"
+        ]
+        # Lost rows move no metric.
+        found = ", ".join(clear) or " ".join(group["regressions"] + group["doubts"]) or "no clear change"
+        return [group["outcome"], value, f"{group['paired_rows']:,}", excerpt(found)]
+
+    return [["Outcome", "group", "pairs", "finding"], *map(cells, groups)]
+
+
+def ranking_caption(ranking: Ranking) -> str:
+    order = f", best first by {ranking['sorted_by']}" if ranking["sorted_by"] else ""
+    lower = [name for name, metric in ranking["metrics"].items() if not metric["higher_is_better"]]
+    directions = f" Lower is better for {', '.join(lower)}." if lower else ""
+    return f"{len(ranking['runs'])} runs on {ranking['questions']:,} questions{order}.{directions}"
+
+
+def ranking_table(ranking: Ranking) -> Table:
+    names = run_names(ranking)
+
+    def cells(run: RankedRun) -> list[str]:
+        scores = [_ranked(run["metrics"][name]) if name in run["metrics"] else "-" for name in ranking["metrics"]]
+        return [names[run["position"]], _params(run["params"]), f"{run['lost_rows']} of {run['rows']}", *scores]
+
+    return [["Run", "params", "rows lost", *ranking["metrics"]], *map(cells, ranking["runs"])]
+
+
+def moves(change: ChangedRow) -> str:
+    lost = [f"lost: {change['reason']}"] if change["reason"] else []
+    deltas = [f"{name} {delta:+.2f}" for name, delta in change["deltas"].items()]
+    return ", ".join(lost + deltas) or "won back"
+
+
+def run_names(ranking: Ranking) -> dict[int, str]:
+    """By position. Runs of one dataset tend to share a name, and then each gets its place on the command line."""
+    names = {run["position"]: excerpt(run["name"], NAME_CHARS) for run in ranking["runs"]}
+    if len(set(names.values())) < len(names):
+        names |= {position: f"{name} (candidate {position})" for position, name in names.items() if position}
+    return names | {0: f"{names[0]} (baseline)"}
+
+
+def _params(params: Mapping[str, Any]) -> str:
+    shown = {key: value if isinstance(value, str) else json.dumps(value) for key, value in params.items()}
+    return excerpt(", ".join(f"{key}={excerpt(value, NAME_CHARS)}" for key, value in shown.items()))
+
+
+def _ranked(score: RankedScore) -> str:
+    interval = " ({:.3f} to {:.3f})".format(*score["ci95"]) if score["ci95"] else ""
+    missing = f", {score['missing']} missing" if score["missing"] else ""
+    return f"{score_text(score['mean'])}{interval} {score['verdict']}{missing}"
+
+
+def _signed(delta: float | None) -> str:
+    return "-" if delta is None else f"{delta:+.3f}"
+
+
+def _aligned(table: Table) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
+
+
+def _groups(comparison: Comparison, limit: int | None) -> list[str]:
+    if not (groups := comparison.get("groups")):
+        return []
+    lines = _aligned(groups_table(groups[:limit])) + _more(len(groups), limit)
+    return section(f"By {excerpt(comparison['by'])}, worst first", lines)
 
 
 def _agreement(agreement: Agreement, limit: int | None) -> Iterator[str]:
@@ -47,13 +162,16 @@ def _agreement(agreement: Agreement, limit: int | None) -> Iterator[str]:
     yield from _more(len(differing), limit)
 
 
+def _changes(heading: str, rows: Sequence[ChangedRow], limit: int | None) -> list[str]:
+    lines = [line for row in rows[:limit] for line in _changed(row)]
+    return section(f"{heading}: {len(rows)}", lines + _more(len(rows), limit))
+
+
 def _changed(change: ChangedRow) -> Iterator[str]:
     before, after = change["baseline"], change["candidate"]
     moved = f" (was {before['row_id']})" if before["row_id"] != after["row_id"] else ""
-    lost = [f"lost: {change['reason']}"] if change["reason"] else []
-    deltas = [f"{name} {delta:+.2f}" for name, delta in change["deltas"].items()]
     yield f"row_id {after['row_id']}{moved}  {excerpt(change['user_input'])}"
-    yield f"  {', '.join(lost + deltas) or 'won back'}"
+    yield f"  {moves(change)}"
     if before["response"] == after["response"]:
         yield "  The answer is the same."
     else:
@@ -62,4 +180,4 @@ def _changed(change: ChangedRow) -> Iterator[str]:
 
 
 def _more(total: int, limit: int | None) -> list[str]:
-    return [f"... and {total - limit} more, which --all shows."] if limit and total > limit else []
+    return [f"... and {total - limit} more, which --all shows as text."] if limit and total > limit else []

@@ -6,11 +6,14 @@ from collections.abc import Iterable
 from typing import TextIO
 
 # Control characters start escape sequences, and the overrides reorder the text that follows them.
-UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Nor does XML allow the last of these.
+UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# A CI runner obeys a line of its log that starts with "::", or that holds "##[" or Azure's "##vso[" anywhere.
+RUNNER_COMMAND = re.compile(r"\A\s*:(?=:)|##(?=(?:vso)?\[)", re.IGNORECASE)
 
 
 def harmless(text: str) -> str:
-    return UNSAFE.sub("\ufffd", text)
+    return RUNNER_COMMAND.sub(r"\g<0> ", UNSAFE.sub("\ufffd", text))
 
 
 def excerpt(text: str, width: int = 200) -> str:

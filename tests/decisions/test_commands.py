@@ -2,9 +2,13 @@
 
 import json
 import re
+from subprocess import CompletedProcess
 
 import pytest
+from typer.testing import CliRunner
 
+from evalsvc.cli.errors import CommandError
+from evalsvc.cli.main import app
 from evalsvc_sdk import Client
 from tests.decisions.kit import grounded, invented, numbered
 from tests.decisions.test_outcomes import good, ruined
@@ -20,10 +24,14 @@ def remote(server):
 
 
 @pytest.fixture
-def evaluate(remote, tmp_path):
+def evaluate(remote, tmp_path, monkeypatch):
+    """In this process, which is far quicker. An error is raised, where the command would exit with 2."""
+    monkeypatch.chdir(tmp_path)
+
     def run(rows, *options):
         (tmp_path / "rows.jsonl").write_bytes(jsonl(rows))
-        return run_cli("eval", "rows.jsonl", *options, env=remote, cwd=tmp_path)
+        ran = CliRunner().invoke(app, ["eval", "rows.jsonl", *options], env=remote, catch_exceptions=False)
+        return CompletedProcess(options, ran.exit_code, ran.stdout, ran.stderr)
 
     return run
 
@@ -80,10 +88,8 @@ def test_mostly_empty_answers_fail_even_where_the_metric_cannot_see_them(evaluat
     ],
 )
 def test_a_bad_gate_is_bad_input(evaluate, options, complaint):
-    run = evaluate([grounded()], *options)
-
-    assert (run.returncode, run.stdout) == (2, "")
-    assert complaint in run.stderr
+    with pytest.raises(CommandError, match=complaint):
+        evaluate([grounded()], *options)
 
 
 def test_compare_gates_on_ids_and_on_files_with_no_server(remote, tmp_path):
@@ -148,9 +154,9 @@ def test_a_dry_run_checks_the_file_and_makes_no_job(evaluate, remote):
     with Client(*remote.values()) as client:
         jobs = list(client.jobs.list())
         valid = evaluate(numbered(RowFactory, 3), "--dry-run", "--metrics=faithfulness")
-        invalid = evaluate([{"question": "q", "response": "a"}], "--dry-run")
+        with pytest.raises(CommandError, match="user_input=question"):
+            evaluate([{"question": "q", "response": "a"}], "--dry-run")
         assert list(client.jobs.list()) == jobs
 
-    assert (valid.returncode, invalid.returncode) == (0, 2)
+    assert valid.returncode == 0
     assert re.search(r"Planned\n  faithfulness\n.*judge calls +6\n", valid.stdout, re.DOTALL)
-    assert "rename `question`" in invalid.stderr

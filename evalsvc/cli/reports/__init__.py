@@ -1,0 +1,1 @@
+"""Reports for a reviewer or a program. `docs/ci.md` describes them."""
