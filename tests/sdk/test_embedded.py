@@ -1,54 +1,51 @@
-"""`evaluate` with no URL, and the example that the README shows."""
+"""`evaluate` with no URL, on the example that the README shows."""
 
 import re
-import subprocess
-import sys
+import runpy
 
 import psutil
 import pytest
 
 from evalsvc_sdk import ConfigurationError, evaluate
 from evalsvc_sdk.experiments.service import embedded
-from tests.support.server import command_env
 from tests.support.stub import ROOT
 
 SCRIPT = ROOT / "examples/retrieval/rank_settings.py"
 
 
-def test_the_example_ranks_three_settings_with_no_server_and_no_model(server, tmp_path):
+def services():
+    running = (child for child in psutil.Process().children() if child.status() != psutil.STATUS_ZOMBIE)
+    return [child for child in running if "attach" in child.cmdline()]
+
+
+@pytest.fixture
+def _no_url(server, monkeypatch, tmp_path):
     # The server's store saves making one. With an empty folder of models, any use of one would fail.
-    env = command_env({"EVALSVC_DATA_DIR": server.env["EVALSVC_DATA_DIR"], "EVALSVC_MODEL_DIR": tmp_path})
+    monkeypatch.setenv("EVALSVC_DATA_DIR", server.env["EVALSVC_DATA_DIR"])
+    monkeypatch.setenv("EVALSVC_MODEL_DIR", str(tmp_path))
+    yield
+    embedded.stop()
 
-    run = subprocess.run([sys.executable, SCRIPT], env=env, cwd=tmp_path, capture_output=True, text=True, timeout=300)
 
-    assert run.returncode == 0, run.stderr
-    assert re.findall(r"(fields=.*stem=\w+) .* (best|worse)$", run.stdout, re.MULTILINE)[:3] == [
+@pytest.mark.usefixtures("_no_url")
+def test_the_example_needs_no_server_or_model_and_its_service_lasts_until_a_setting_changes(monkeypatch, capsys):
+    monkeypatch.syspath_prepend(SCRIPT.parent)
+
+    runpy.run_path(SCRIPT)
+
+    table, readme = capsys.readouterr().out, (ROOT / "README.md").read_text()
+    assert re.findall(r"(fields=.*stem=\w+) .* (best|worse)$", table, re.MULTILINE)[:3] == [
         ("fields=title text, stem=True", "best"),
         ("fields=title text, stem=False", "worse"),
         ("fields=title, stem=False", "worse"),
     ]
-    readme = (ROOT / "README.md").read_text()
-    assert all(line in readme for line in SCRIPT.read_text().splitlines()[-2:] + run.stdout.splitlines()[1:5])
+    assert all(line in readme for line in SCRIPT.read_text().splitlines()[-2:] + table.splitlines()[1:5])
 
+    [first] = services()
+    embedded.connect().close()
+    assert services() == [first]
 
-def test_the_service_is_started_once_and_again_when_a_setting_changes(server, monkeypatch):
-    def score():
-        data = [{"user_input": "Why?", "reference_context_ids": [1]}]
-        return evaluate(data, lambda question: {"ids": [1]}, progress=False).summary["retrieval_recall"]["mean"]
-
-    def services():
-        return [child for child in psutil.Process().children() if "attach" in child.cmdline()]
-
-    monkeypatch.setenv("EVALSVC_DATA_DIR", server.env["EVALSVC_DATA_DIR"])
-    try:
-        assert score() == 1
-        [first] = services()
-        assert score() == 1
-        assert services() == [first]
-
-        monkeypatch.setenv("EVALSVC_DATABASE_URL", "nonsense")
-        with pytest.raises(ConfigurationError, match=r"did not start.*EVALSVC_DATABASE_URL"):
-            score()
-        assert services() == []
-    finally:
-        embedded.stop()
+    monkeypatch.setenv("EVALSVC_DATABASE_URL", "nonsense")
+    with pytest.raises(ConfigurationError, match=r"did not start.*EVALSVC_DATABASE_URL"):
+        evaluate(["Why?"], str.upper)
+    assert services() == []
