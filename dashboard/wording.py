@@ -60,7 +60,7 @@ INPUTS = {
     "response": ("an answer", "Turn on the instrumentor's capture of content, or set evalsvc.response."),
     "retrieved_contexts": ("contexts", "Record the retriever's documents, or set evalsvc.retrieved_contexts."),
     "reference": ("a reference", "Set evalsvc.reference on a span, or give record_query a reference."),
-    "retrieved_context_ids": ("the retrieved ids", "Set evalsvc.metadata.retrieved_context_ids to a list."),
+    "retrieved_context_ids": ("the retrieved ids", "Give each of the retriever's documents an id."),
     "reference_context_ids": ("the right ids", "Set evalsvc.metadata.reference_context_ids to a list."),
     "answerable": ("whether it is answerable", "Set evalsvc.metadata.answerable to true or false."),
 }

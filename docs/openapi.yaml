@@ -2351,6 +2351,7 @@ paths:
                 nothing_retrieved: false
                 telemetry_loss: null
                 missing_inputs: {}
+                retrieved_context_ids: null
                 model: gpt-6-sol
                 tokens:
                   prompt: 310

@@ -15,6 +15,7 @@ from django.utils import timezone
 from evalsvc.core.api.errors import TooMany, Unavailable
 from evalsvc.core.data.db import lock, writing
 from evalsvc.core.files import disk
+from evalsvc.core.files.limits import MAX_BYTES
 from evalsvc.core.models import Project
 from evalsvc.core.work.leases import FINISHED
 from evalsvc.core.work.presence import this_worker
@@ -74,7 +75,9 @@ def create_job(
         raise TooMany(
             f"This project has {settings.MAX_UNFINISHED_JOBS} unfinished jobs; wait for one to end, or cancel one."
         )
-    disk.require_room(3 * (file.size or 0))  # The file, its rows, and those again in the database's log.
+    # The file, its rows, and those again in the database's log. A small compressed file may hold the most rows.
+    size = file.size or 0
+    disk.require_room(size + 2 * (MAX_BYTES if format in ("xlsx", "parquet") else size))
     planned = plan_job(project, file, format, columns, metrics, define, judge)
     dataset = planned.dataset
     job = Job(

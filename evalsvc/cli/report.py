@@ -46,11 +46,19 @@ def print_estimate(estimate: Estimate) -> None:
 def _heading(job: Job) -> Iterator[str]:
     yield f"Job    {job['eval_uid']}"
     yield f"Name   {excerpt(job['name'])}"
+    usage = job["usage"]
+    if not any(_needs_models(job, metric) for metric in job["summary"] or ()):
+        return
     if judge := job["judge"]:
         yield f"Judge  {judge['kind']}: {judge['model']}, with embeddings from {judge['embedding_model']}"
-    usage = job["usage"]
     tokens = usage["prompt_tokens"] + usage["completion_tokens"] + usage["embedding_tokens"]
     yield f"Usage  {usage['judge_calls']:,} judge calls, {tokens:,} tokens, {usage['cells_reused']:,} scores reused"
+
+
+def _needs_models(job: Job, metric: str) -> bool:
+    if metric in METRICS:
+        return METRICS[metric].needs_models
+    return job.get("definitions", {}).get(metric, {}).get("kind") not in ("pattern", "column")
 
 
 def _summary(job: Job) -> Iterator[str]:

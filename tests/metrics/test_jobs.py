@@ -43,7 +43,7 @@ def test_too_much_work_for_a_pattern_leaves_a_null(api):
 
 
 def test_a_column_takes_scores_and_booleans_and_nothing_else(api):
-    given = [0.25, True, "0.5", "FALSE", 0, 4, -0.1, "good", "nan", [1], None, ""]
+    given = [0.25, True, "0,5", "FALSE", 0, 4, -0.1, "good", "nan", [1], None, ""]
 
     rows = score(api, [RowFactory(rating=value) for value in given], RATING)
 

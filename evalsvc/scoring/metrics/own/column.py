@@ -1,10 +1,14 @@
 """A score that the user worked out, and sent as a column."""
 
 import math
+import re
 from typing import Any
 
 from evalsvc.scoring.metrics.metric import Metric
 from evalsvc.scoring.samples import META, Cell, NullReason, as_boolean
+
+# As a spreadsheet saves a score in much of the world. Not 1,000, which may be a thousand.
+DECIMAL_COMMA = re.compile(r"0,[0-9]+|1,00?")
 
 
 def metric(name: str, column: str) -> Metric:
@@ -21,6 +25,8 @@ def metric(name: str, column: str) -> Metric:
 def _as_number(value: Any) -> float:
     if (boolean := as_boolean(value)) is not None:
         return float(boolean)
+    if isinstance(value, str) and DECIMAL_COMMA.fullmatch(value):
+        value = value.replace(",", ".")
     try:
         return float(value)
     except (TypeError, ValueError):
