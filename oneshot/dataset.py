@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import IO, Any
 
-from evalsvc.core.files.limits import MAX_COLUMNS, MAX_ROWS
+from evalsvc.core.files.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from evalsvc.scoring.samples import (
     ANSWERABLE,
     COLUMNS,
@@ -22,11 +22,15 @@ from oneshot.columns import NAMES, ColumnMap, Renamer, folded, lookalikes
 from oneshot.fields import checked, ids_of, texts_of
 from oneshot.formats.cells import CellReader
 from oneshot.formats.readers import open_entries, unit_of
-from oneshot.formats.records import TOO_MANY_COLUMNS, TOO_MANY_ROWS, Entry, Record, Remark
+from oneshot.formats.records import LONG_NAMES, TOO_MANY_COLUMNS, TOO_MANY_ROWS, Entry, Record, Remark
 from oneshot.formats.values import clean
 from oneshot.problems import MAX_COUNTED, DatasetError, Fault, FileFault, Problem, shorten
 
 RETRIEVED_IDS = "retrieved_context_ids"
+NO_RETRIEVAL_SCORES = "Such rows get no retrieval scores."
+NO_REFUSAL_SCORE = "Such rows get no `refusal_accuracy`."
+NOT_RECORDED = "Such rows count as not recorded, and get no scores from it. Write [] where the retriever found nothing."
+STILL_ROWS = "They count as rows, so remove any that hold totals, units or notes, and fill merged cells."
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,8 @@ def read_dataset(
     if problems:
         raise DatasetError(problems, reader.unit)
     reader.note_empty_retrievals()
-    reader.note_empty_cells()
+    reader.note_unrecorded_retrievals()
+    reader.note_oddities()
     present = [column for column in NAMES if any(row.sample.has(column) for row in reader.rows)]
     return Dataset(reader.rows, present, list(reader.warnings.values()))
 
@@ -70,7 +75,10 @@ class _Reader:
         # The rows whose list of contexts is empty or blank. One that is null or left out was just not recorded.
         self.empty_retrievals: list[int] = []
         self.contexts_have_ids = False
-        self.empty_cells: dict[str, list[int]] = defaultdict(list)
+        self.lines: list[int] = []
+        # The lines that have each oddity, by what it is and what follows from it.
+        self.oddities: dict[tuple[str, str], list[int]] = defaultdict(list)
+        self.blank_contexts: list[int] = []
         self.last_shape: object = None
 
     def read(self, entries: Iterator[Entry]) -> Iterator[Problem]:
@@ -99,16 +107,23 @@ class _Reader:
                 metadata = _with_retrieved_ids(metadata, [])
             self.rows[position] = DatasetRow(replace(sample, nothing_retrieved=True).with_metadata(metadata), metadata)
 
-    def note_empty_cells(self) -> None:
-        for column, lines in self.empty_cells.items():
+    def note_unrecorded_retrievals(self) -> None:
+        """Many scripts write nothing where nothing was found, which takes just the worst rows out of the means."""
+        samples = [row.sample for row in self.rows]
+        if self.blank_contexts and any(sample.retrieved_contexts for sample in samples):
+            self.oddities["`retrieved_contexts` is blank", NOT_RECORDED] = self.blank_contexts
+        if any(sample.has(RETRIEVED_IDS) for sample in samples):
+            for sample, line in zip(samples, self.lines, strict=True):
+                if sample.reference_context_ids and id_columns(sample.metadata).get(RETRIEVED_IDS) in (None, ""):
+                    self.oddities[f"`{RETRIEVED_IDS}` is missing", NOT_RECORDED].append(line)
+
+    def note_oddities(self) -> None:
+        for (oddity, outcome), lines in self.oddities.items():
             count = f"{len(lines):,} of {len(self.rows):,} rows"
-            self.warnings[f"empty {column}"] = (
-                f"`{column}` is empty on {count}, first on {self.unit} {lines[0]}. "
-                "They count as rows, so remove any that hold totals, units or notes, and fill merged cells."
-            )
+            self.warnings[oddity] = f"{oddity} on {count}, first on {self.unit} {lines[0]}. {outcome}"
 
     def _read_entries(self, entries: Iterator[Entry]) -> Iterator[Problem]:
-        count = 0
+        count = name_characters = 0
         first_names: list[str] = []
         for entry in entries:
             if isinstance(entry, Remark):
@@ -122,6 +137,9 @@ class _Reader:
                 yield Problem(entry.line, None, f"The {self.unit} {TOO_MANY_COLUMNS}.")
             else:
                 written = tuple(name for name, _ in entry.pairs)
+                # A table says its names once, but each row is stored with them.
+                if (name_characters := name_characters + sum(map(len, written))) > MAX_BYTES:
+                    raise FileFault(LONG_NAMES)
                 first_names = first_names or list(written)
                 names = self.renamer.rename(written)
                 # A table's header speaks for all of its rows.
@@ -162,7 +180,9 @@ class _Reader:
                 refused.add(column)
                 yield Problem(record.line, column, self._missing(column, fields))
             elif record.from_table and fields.get(column) == "":
-                self.empty_cells[column].append(record.line)
+                self.oddities[f"`{column}` is empty", STILL_ROWS].append(record.line)
+        if record.from_table and fields.get("retrieved_contexts", []) is None:
+            self.blank_contexts.append(record.line)
         if not refused:
             self._keep(fields, record.line)
 
@@ -183,7 +203,8 @@ class _Reader:
             metadata = self._with_ids_of(contexts, metadata, line)
         sample = Sample(fields["user_input"], fields.get("response"), texts, fields.get("reference"))
         self.rows.append(DatasetRow(sample.with_metadata(metadata), metadata))
-        self._warn_of_odd_shapes(metadata, line)
+        self.lines.append(line)
+        self._note_odd_shapes(metadata, line)
         self._warn_of_lookalikes(self.rows[-1])
 
     def _with_ids_of(self, contexts: list[Any], metadata: dict[str, Any], line: int) -> dict[str, Any]:
@@ -191,19 +212,16 @@ class _Reader:
             self.contexts_have_ids = True
             return _with_retrieved_ids(metadata, ids)
         if id_columns(metadata).get(RETRIEVED_IDS) is None:
-            fault = f"Not every context on {self.unit} {line} has a string or an integer as its `id`."
-            self.warnings.setdefault("context ids", f"{fault} Such rows get no retrieval scores.")
+            self.oddities["A context has no string or integer as its `id`", NO_RETRIEVAL_SCORES].append(line)
         return metadata
 
-    def _warn_of_odd_shapes(self, metadata: dict[str, Any], line: int) -> None:
+    def _note_odd_shapes(self, metadata: dict[str, Any], line: int) -> None:
         for column, value in id_columns(metadata).items():
             if value not in (None, "") and as_ids(value) is None:
-                fault = f"`{column}` is not a list of strings or integers on {self.unit} {line}."
-                self.warnings.setdefault(column, f"{fault} Such rows get no retrieval scores.")
+                self.oddities[f"`{column}` is not a list of strings or integers", NO_RETRIEVAL_SCORES].append(line)
         for name, value in metadata.items():
             if folded(name) == ANSWERABLE and value not in (None, "") and as_boolean(value) is None:
-                fault = f"`{ANSWERABLE}` is not true or false on {self.unit} {line}."
-                self.warnings.setdefault(ANSWERABLE, f"{fault} Such rows get no `refusal_accuracy`.")
+                self.oddities[f"`{ANSWERABLE}` is not true or false", NO_REFUSAL_SCORE].append(line)
 
     def _warn_of_lookalikes(self, row: DatasetRow) -> None:
         shape = (tuple(row.metadata), row.sample.columns)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from django.core.files.uploadedfile import UploadedFile
 
 from evalsvc.core.data.db import release_connection
-from evalsvc.core.files.uploads import giving_way
 from evalsvc.core.judges import is_llm
 from evalsvc.core.metrics.selectors import check_known, definitions_of
 from evalsvc.core.models import Project
@@ -38,8 +37,7 @@ def plan_job(
     known = catalogue(definitions)
     needs_response = any("response" in known[name].inputs for name in metrics or known)
     release_connection()  # Waiting, parsing and storing can take a while.
-    with giving_way(file.size or 0):
-        dataset = read_dataset(file.open("rb"), needs_response, format, columns)
+    dataset = read_dataset(file.open("rb"), needs_response, format, columns)
     own_columns = {column for name in definitions for column in known[name].inputs if _any_row_has(dataset, column)}
     planned = plan({*dataset.columns, *own_columns}, metrics, known, llm)
     if not planned.metrics:

@@ -7,7 +7,6 @@ from rest_framework import serializers
 
 from evalsvc.core.api.serializers import PlainSerializer
 from evalsvc.core.data.db import release_connection
-from evalsvc.core.files.uploads import giving_way
 from evalsvc.scoring.samples import COLUMNS
 from oneshot.dataset import DatasetRow, read_dataset
 
@@ -22,10 +21,11 @@ class FileRows(PlainSerializer):
 
 def read_rows(file: "UploadedFile[bytes]", format: str, columns: dict[str, str] | None) -> dict[str, Any]:
     release_connection()
-    with giving_way(file.size or 0):
-        dataset = read_dataset(file.open("rb"), needs_response=False, format=format, columns=columns)
+    dataset = read_dataset(file.open("rb"), needs_response=False, format=format, columns=columns)
     return {"rows": list(map(_as_object, dataset.rows)), "warnings": dataset.warnings}
 
 
 def _as_object(row: DatasetRow) -> dict[str, Any]:
-    return {column: getattr(row.sample, column) for column in COLUMNS if column in row.sample.columns} | row.metadata
+    sample = row.sample
+    empty_retrieval: dict[str, Any] = {"retrieved_contexts": []} if sample.nothing_retrieved else {}
+    return empty_retrieval | {column: sample.value(column) for column in COLUMNS if sample.has(column)} | row.metadata

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
@@ -13,7 +13,7 @@ from evalsvc.core.data.db import DATABASE_DOWN, release_connection, writing
 from evalsvc.core.files import disk, storage
 from evalsvc.core.files.uploads import giving_way
 from evalsvc.core.work.wakeups import wake
-from oneshot.dataset import Dataset
+from oneshot.dataset import Dataset, DatasetRow
 from oneshot.models import QUEUE, Job, JobStatus, Row, Slice
 from oneshot.slicing import QUICK_QUEUE, slice_quick_rows, slice_rows
 
@@ -24,11 +24,12 @@ TIME_TO_SAVE = timedelta(minutes=30)
 NOT_WHOLE = "The upload is still being saved, or broke off."
 
 
-def save_job(job: Job, dataset: Dataset, file: "UploadedFile[bytes]") -> None:
-    """Nobody sees the job, and no worker takes it, before it is whole."""
+def save_job(job: Job, dataset: Dataset, file: "UploadedFile[bytes]", hidden_until: datetime | None = None) -> None:
+    """Nobody sees the job, and no worker takes it, before it is whole. A hidden one is deleted when its time is up."""
     job.needs_models = any(job.catalogue[name].needs_models for name in job.metrics)
     _begin(job, file)
-    size = file.size or 0
+    # A compressed file, or a table with its names said once, is smaller than its rows.
+    size = max(file.size or 0, sum(map(_characters, dataset.rows)))
     try:
         with giving_way(size):
             # Asked again, since uploads that came together all saw the same room.
@@ -36,7 +37,7 @@ def save_job(job: Job, dataset: Dataset, file: "UploadedFile[bytes]") -> None:
             for rows in _batches(job, dataset):
                 with writing():
                     Row.objects.bulk_create(rows)
-            _publish(job, dataset)
+            _publish(job, dataset, hidden_until)
     except Exception:
         with suppress(*DATABASE_DOWN), writing():
             Job.objects.filter(pk=job.pk).update(deleted_at=timezone.now())
@@ -62,10 +63,8 @@ def _begin(job: Job, file: "UploadedFile[bytes]") -> None:
 def _batches(job: Job, dataset: Dataset) -> Iterator[list[Row]]:
     rows, characters = [], 0
     for row_id, row in enumerate(dataset.rows):
-        sample = row.sample
-        rows.append(Row(job=job, row_id=row_id, sample=sample, metadata=row.metadata))  # type: ignore[misc]
-        texts = (sample.user_input, sample.response, sample.reference, *sample.retrieved_contexts, str(row.metadata))
-        characters += sum(len(text or "") for text in texts)
+        rows.append(Row(job=job, row_id=row_id, sample=row.sample, metadata=row.metadata))  # type: ignore[misc]
+        characters += _characters(row)
         if characters >= BATCH_CHARACTERS or len(rows) == BATCH_ROWS:
             yield rows
             rows, characters = [], 0
@@ -73,7 +72,13 @@ def _batches(job: Job, dataset: Dataset) -> Iterator[list[Row]]:
         yield rows
 
 
-def _publish(job: Job, dataset: Dataset) -> None:
+def _characters(row: DatasetRow) -> int:
+    sample = row.sample
+    texts = (sample.user_input, sample.response, sample.reference, *sample.retrieved_contexts, str(row.metadata))
+    return sum(len(text or "") for text in texts)
+
+
+def _publish(job: Job, dataset: Dataset, hidden_until: datetime | None) -> None:
     samples = [row.sample for row in dataset.rows]
     slices = [
         Slice(job=job, position=position, row_ids=row_ids, due_at=timezone.now())
@@ -81,8 +86,8 @@ def _publish(job: Job, dataset: Dataset) -> None:
     ]
     with writing():
         in_time = Job.objects.filter(pk=job.pk, deleted_at__gt=timezone.now())
-        if not in_time.update(status=JobStatus.PENDING, error="", deleted_at=None):
+        if not in_time.update(status=JobStatus.PENDING, error="", deleted_at=hidden_until):
             raise Unavailable("The job took too long to save; upload the file again.")
         Slice.objects.bulk_create(slices)
         wake(QUEUE if job.needs_models else QUICK_QUEUE)
-    job.status, job.error, job.deleted_at = JobStatus.PENDING, "", None
+    job.status, job.error, job.deleted_at = JobStatus.PENDING, "", hidden_until

@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import datetime
 from typing import Any
 
 from django.conf import settings
@@ -15,7 +16,6 @@ from django.utils import timezone
 from evalsvc.core.api.errors import TooMany, Unavailable
 from evalsvc.core.data.db import lock, writing
 from evalsvc.core.files import disk
-from evalsvc.core.files.limits import MAX_BYTES
 from evalsvc.core.models import Project
 from evalsvc.core.work.leases import FINISHED
 from evalsvc.core.work.presence import this_worker
@@ -69,15 +69,15 @@ def create_job(
     params: Mapping[str, Any] | None = None,
     define: Mapping[str, Definition] | None = None,
     scored_again_from: Job | None = None,
+    hidden_until: datetime | None = None,
 ) -> Job:
     """Check the whole file, then store it and queue its rows. A `DatasetError` leaves nothing behind."""
     if project.jobs.filter(status__in=UNFINISHED).count() >= settings.MAX_UNFINISHED_JOBS:
         raise TooMany(
             f"This project has {settings.MAX_UNFINISHED_JOBS} unfinished jobs; wait for one to end, or cancel one."
         )
-    # The file, its rows, and those again in the database's log. A small compressed file may hold the most rows.
-    size = file.size or 0
-    disk.require_room(size + 2 * (MAX_BYTES if format in ("xlsx", "parquet") else size))
+    # The file, its rows, and those again in the database's log. Saving asks again, by the rows' real size.
+    disk.require_room(3 * (file.size or 0))
     planned = plan_job(project, file, format, columns, metrics, define, judge)
     dataset = planned.dataset
     job = Job(
@@ -97,7 +97,7 @@ def create_job(
         rows_total=len(dataset.rows),
         worker_group=this_worker.uid.hex if this_worker.private else "",
     )
-    save_job(job, dataset, file)
+    save_job(job, dataset, file, hidden_until)
     logger.info("Job created. job=%s rows=%s", job.uid, job.rows_total)
     return job
 

@@ -7,7 +7,6 @@ from django import forms
 from dashboard.pages.base import PageRequest
 from dashboard.pages.forms import Form
 from evalsvc.core.data.db import release_connection
-from evalsvc.core.files.uploads import giving_way
 from evalsvc.scoring.samples import REQUIRED_COLUMNS
 from oneshot.columns import folded
 from oneshot.formats import FORMATS, format_of
@@ -82,8 +81,7 @@ def columns_step(request: PageRequest, afresh: bool) -> ColumnsStep | None:
     if not (format := format_of(file.name or "")):
         raise DatasetError([Problem(None, None, f"The name must end in one of .{', .'.join(FORMATS)}.")])
     release_connection()
-    with giving_way(file.size or 0):
-        seen = preview(file.open("rb"), format)
+    seen = preview(file.open("rb"), format)
     if not seen.names:
         return None
     proposal = propose(request.project, seen.names)

@@ -26,6 +26,7 @@ JSON_SPELLINGS = {"(": "[", ")": "]", "None": "null", "True": "true", "False": "
 ONE_ID = re.compile(r"""[^\s,;|\[\]'"]+""")
 # What people and pandas write for no value, and what pandas makes of an integer in a column with gaps.
 NOT_AN_ID = re.compile(r"#.*|n/?a|<na>|nan|none|null|-+|\?+|\d+\.0", re.IGNORECASE)
+EXACT_IN_A_FLOAT = 1e15
 BOOLEANS = dict.fromkeys(("true", "yes", "1", "1.0"), True) | dict.fromkeys(("false", "no", "0", "0.0"), False)
 
 
@@ -108,6 +109,9 @@ class CellReader:
         """What is neither a list nor plainly one id stays as it is, and the validator warns of it."""
         if type(cell) is int:
             return [cell]
+        # pandas makes floats of the integers in a column with gaps. Longer ones have lost their last digits by then.
+        if isinstance(cell, float) and cell.is_integer() and abs(cell) < EXACT_IN_A_FLOAT:
+            return [int(cell)]
         if not isinstance(cell, str):
             return cell
         text = cell.strip()

@@ -27,8 +27,8 @@ FRUGAL = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "ARROW_DEFAULT_ME
 _running = threading.BoundedSemaphore(2)
 
 
-def read(module: str, file: IO[bytes], columns: ColumnMap) -> Iterator[Entry]:
-    """What `read` of that module yields."""
+def unpack(module: str, file: IO[bytes], columns: ColumnMap) -> bytes:
+    """What `read` of that module yields, for `entries`. Its length says how much the file really holds."""
     command = [sys.executable, "-P", "-m", __name__, module]
     environment = os.environ | FRUGAL | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     with _running:
@@ -39,7 +39,11 @@ def read(module: str, file: IO[bytes], columns: ColumnMap) -> Iterator[Entry]:
         raise FileFault("takes too much time or memory to unpack; split it, or save it as CSV")
     if child.returncode:
         raise RuntimeError(f"The reader failed: {child.stderr.decode(errors='replace')[-2000:]}")
-    outcome = pickle.loads(child.stdout)
+    return child.stdout
+
+
+def entries(unpacked: bytes) -> Iterator[Entry]:
+    outcome = pickle.loads(unpacked)
     if isinstance(outcome, FileFault):
         raise outcome
     yield from outcome

@@ -39,7 +39,8 @@ def read(file: IO[bytes], columns: ColumnMap) -> Iterator[Entry]:
     if not headers:
         raise FileFault("is empty; write a header, and a row for each question below it")
     fits = {title: table.fit(header, columns) for title, header in headers.items()}
-    chosen = max(fits, key=fits.__getitem__)
+    # Where no name is known, a table is at least wider than a sheet of notes.
+    chosen = max(fits, key=lambda title: (fits[title], len(headers[title].cells) > 1))
     if rivals := [title for title, fit in fits.items() if title != chosen and fit.names_of_ours]:
         advice = "To score another, save it as a file of its own."
         yield Remark("sheets", f"Only the sheet `{shorten(chosen)}` was read, and not {listed(rivals)}. {advice}")

@@ -30,7 +30,8 @@ def read(file: IO[bytes], columns: ColumnMap) -> Iterator[Entry]:
         for cells in zip(*(column.to_pylist() for column in batch.columns), strict=True):
             number += 1
             pairs = tuple(zip(batch.schema.names, map(converter.plain, cells), strict=True))
-            yield Record(number, pairs, from_table=True)
+            if any(value is not None for _, value in pairs):
+                yield Record(number, pairs, from_table=True)
 
 
 def _check_stated_sizes(parquet: Any) -> None:

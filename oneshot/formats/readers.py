@@ -3,10 +3,10 @@
 import io
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
-from functools import partial
 from typing import IO
 
 from evalsvc.core.files.limits import MAX_BYTES
+from evalsvc.core.files.uploads import giving_way
 from oneshot.columns import ColumnMap
 from oneshot.formats import confined, delimited, json_array, jsonl
 from oneshot.formats.records import Entry
@@ -17,9 +17,9 @@ READERS: dict[str, Callable[[IO[bytes], ColumnMap], Iterator[Entry]]] = {
     "jsonl": jsonl.read,
     "json": json_array.read,
     "csv": delimited.read,
-    "xlsx": partial(confined.read, "oneshot.formats.excel"),
-    "parquet": partial(confined.read, "oneshot.formats.parquet"),
 }
+# The modules that read these run in a process of their own.
+COMPRESSED = {"xlsx": "oneshot.formats.excel", "parquet": "oneshot.formats.parquet"}
 
 
 def unit_of(format: str) -> str:
@@ -38,6 +38,13 @@ def open_entries(file: IO[bytes], format: str, columns: ColumnMap) -> Iterator[I
 
 
 def _entries(file: IO[bytes], format: str, columns: ColumnMap) -> Generator[Entry, None, None]:
-    if file.seek(0, io.SEEK_END) > MAX_BYTES:
+    if (size := file.seek(0, io.SEEK_END)) > MAX_BYTES:
         raise FileFault(f"is larger than {MAX_BYTES >> 20} MiB; split it into smaller files")
-    yield from READERS[format](file, columns)
+    if format in COMPRESSED:
+        unpacked = confined.unpack(COMPRESSED[format], file, columns)
+        size, entries = len(unpacked), confined.entries(unpacked)
+    else:
+        entries = READERS[format](file, columns)
+    # This covers what the caller does with each entry too.
+    with giving_way(size):
+        yield from entries

@@ -9,6 +9,7 @@ from oneshot.problems import Problem
 TOO_MANY_ROWS = f"has more than {MAX_ROWS} rows; split it into smaller files"
 TOO_MANY_COLUMNS = f"has more than {MAX_COLUMNS} columns; remove those that you do not need"
 TOO_MANY_VALUES = f"holds more than {MAX_VALUES:,} JSON values; remove long lists, such as embeddings"
+LONG_NAMES = f"has column names that come to more than {MAX_BYTES >> 20} MiB over all rows; shorten or remove some"
 INFLATES = f"unpacks to more than {MAX_BYTES >> 20} MiB; split it, or remove what you do not need"
 
 # An object as it was written. A dict would drop a repeated name before anyone could object.

@@ -41,13 +41,14 @@ def fit(row: TableRow, columns: ColumnMap) -> Fit:
 def find_header(head: Sequence[TableRow], columns: ColumnMap) -> TableRow:
     """The first row with the most names that we know. A title is narrower than the table, so it loses a tie."""
     widest = max(extent(row.cells) for row in head)
+    question = folded(_name(columns.get("user_input", "user_input")))
 
     def likelihood(row: TableRow) -> tuple[int, int, bool]:
         found, width = fit(row, columns), extent(row.cells)
-        if found.names_of_ours:
+        # One familiar word may be a value, such as the category "answerable". No header lacks the question, though.
+        if question in map(folded, _names(row)) or found.names_of_ours > 1:
             return found.names_of_ours, found.lookalikes, width > 1
-        # One familiar word may be a value, such as the category "question".
-        return 0, found.lookalikes if found.lookalikes > 1 else 0, width > widest * 2 / 3
+        return 0, sum(found) if sum(found) > 1 else 0, width > widest * 2 / 3
 
     return max(head, key=likelihood)
 

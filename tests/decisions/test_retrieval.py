@@ -73,7 +73,7 @@ def test_another_shape_is_only_metadata(api, ids):
     job = api.score([RowFactory(retrieved_context_ids=ids, reference_context_ids=["a"])])
 
     assert job["metrics_computed"] == list(STANDARD)
-    assert "`retrieved_context_ids` is not a list of strings or integers on line 1" in job["warnings"][0]
+    assert "`retrieved_context_ids` is not a list of strings or integers on 1 of" in job["warnings"][0]
 
 
 def test_they_appear_only_when_computed_or_asked_for(api):

@@ -19,6 +19,7 @@ from hypothesis import strategies as st
 from evalsvc.core.files.limits import MAX_ROWS, MAX_VALUES
 from oneshot.dataset import read_dataset
 from oneshot.formats import format_of
+from oneshot.preview import preview
 from oneshot.problems import DatasetError
 
 ROWS = [
@@ -151,6 +152,7 @@ def test_how_a_csv_was_saved_changes_nothing(content):
         ("user_input,response,Response\nq,a,b", "`response` appears twice"),
         ("user_input,response\n" + "q,a\n" * (MAX_ROWS + 1), "more than 4000 rows"),
         ("user_input,response" + ",c" * 999 + "\nq,a", "more than 1000 columns"),
+        ("user_input,response" + "".join(f",{n:01000}" for n in range(20)) + "\nq,a" * 3000, "names that come to more"),
         (PLAIN + "," * MAX_VALUES, "5,000,000 separators"),
         (b"PK\x03\x04\x14\xff\xfe", "not valid UTF-8"),
     ],
@@ -195,6 +197,36 @@ def test_ids_in_a_cell_are_read_or_warned_of(cell, ids):
 
     assert dataset.rows[0].sample.reference_context_ids == ids
     assert bool(dataset.warnings) == (ids is None)
+
+
+@pytest.mark.parametrize("column", ["retrieved_contexts", "retrieved_context_ids"])
+def test_a_blank_retrieval_is_counted_in_a_warning(column):
+    dataset = read(f"user_input,response,{column},reference_context_ids\nq,a,\"['d1']\",d1\nq,a,,d2\nq,a,,d3\n")
+
+    [warning] = dataset.warnings
+    assert warning.startswith(f"`{column}`")
+    assert "on 2 of 3 rows, first on line 3" in warning
+
+
+@pytest.mark.parametrize("header", ["Question,Answer,Type", "Frage,Antwort,Art"])
+def test_a_value_that_is_one_of_our_names_does_not_make_its_row_the_header(header):
+    content = f"Results\n{header}\nWhy?,So.,answerable\nHow?,No idea.,unanswerable\n"
+
+    assert preview(io.BytesIO(content.encode()), "csv").names == header.split(",")
+
+
+def test_a_sheet_of_notes_gives_way_to_a_table_of_unknown_names():
+    book = workbook(Notes=[["Read me first"]], Daten=[["Frage", "Antwort"], ["Wie?", "So."]])
+
+    assert preview(io.BytesIO(saved(book.save)), "xlsx").names == ["Frage", "Antwort"]
+
+
+def test_a_frame_with_gaps_keeps_its_ids_and_loses_its_empty_rows():
+    frame = pandas.DataFrame({"user_input": ["a", None, "c"], "reference_context_ids": [7, None, 2.0**60]})
+
+    dataset = read(saved(frame.to_parquet), "parquet", needs_response=False)
+
+    assert [row.sample.reference_context_ids for row in dataset.rows] == [("7",), None]
 
 
 def test_a_passage_is_one_context_and_a_broken_list_is_refused():
@@ -264,7 +296,7 @@ def test_contexts_as_objects_give_their_ids():
     assert [row.sample.retrieved_context_ids for row in dataset.rows] == [("7", "b"), ("own",), (), None, None]
     assert dataset.rows[0].metadata == {"retrieved_context_ids": [7, "b"]}
     assert dataset.rows[0].sample.retrieved_contexts == dataset.rows[4].sample.retrieved_contexts == ("a", "b")
-    assert "Not every context on line 5" in dataset.warnings[0]
+    assert "no string or integer as its `id` on 1 of 5 rows, first on line 5" in dataset.warnings[1]
     assert one_cell("retrieved_contexts", str(numpy.array(found))).rows == dataset.rows[:1]
 
 

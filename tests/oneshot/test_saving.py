@@ -4,7 +4,9 @@ import sys
 import threading
 from contextlib import contextmanager
 
+import pandas
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError, connection
 from django.utils import timezone
 
@@ -12,6 +14,7 @@ from evalsvc.core.files import storage, uploads
 from oneshot import saving
 from oneshot.deletion import purge_deleted_jobs
 from oneshot.models import Job, Row
+from oneshot.services import create_job
 from oneshot.work import measure
 from tests.support.api import work
 from tests.support.factories import RowFactory
@@ -122,6 +125,18 @@ def test_a_job_whose_rows_may_have_been_purged_is_never_published(api, rows):
         assert api.upload(rows).status_code == 503
 
     assert listed(api) == []
+
+
+def test_a_small_file_that_unpacks_to_much_is_read_and_saved_as_a_large_one(api, monkeypatch):
+    rows = [{"user_input": "q", "response": "a" * uploads.SMALL_UPLOAD_BYTES}] * 2
+    file = SimpleUploadedFile("small.parquet", pandas.DataFrame(rows).to_parquet(compression="zstd"))
+    intervals = []
+    monkeypatch.setattr(sys, "setswitchinterval", intervals.append)
+
+    create_job(Job.objects.get(uid=api.submit([RowFactory()])).project, file, format="parquet")
+
+    assert file.size < uploads.SMALL_UPLOAD_BYTES
+    assert intervals.count(uploads.SWITCH_SECONDS) == 2
 
 
 def test_a_large_upload_waits_for_another_and_a_small_one_does_not(api):
