@@ -8,8 +8,10 @@ from typing import Any
 from pydantic_core import to_json
 
 from evalsvc.core.files import storage
+from evalsvc.scoring.cells import DECIMALS
 from evalsvc.scoring.diagnosis import Diagnosis
-from evalsvc.scoring.samples import NullReason, Sample, is_blank
+from evalsvc.scoring.metrics import STANDARD
+from evalsvc.scoring.samples import ID_COLUMNS, NullReason, Sample, is_blank
 from evalsvc.scoring.statistics.summary import Summary, histogram_of, interval_of, summarise
 from oneshot import selectors
 from oneshot.models import Job, Row
@@ -25,14 +27,14 @@ def summarise_job(job: Job) -> dict[str, Summary]:
 
 def analyse_job(job: Job) -> dict[str, Any]:
     null_reasons = list(job.rows.values_list("null_reasons", flat=True))
-    refusals = _right_refusals(job)
+    refusals, without_ids = _right_refusals(job), _without_retrieved_ids(job)
     metrics = {
         metric: {
             "ci95": interval_of(scores),
             "histogram": histogram_of(scores),
             "nulls": Counter(row[metric] for row in null_reasons if metric in row),
-            "nothing_retrieved": _kept_from(metric, job, refusals),
-            **({"right_refusals": _without_claims(metric, refusals)} if refusals else {}),
+            "nothing_retrieved": without_ids if _reads_ids(metric, job) else _kept_from(metric, job, refusals),
+            **(_about_refusals(metric, scores, refusals) if refusals else {}),
         }
         for metric, scores in selectors.scores_by_metric(job).items()
     }
@@ -46,12 +48,33 @@ def analyse_job(job: Job) -> dict[str, Any]:
 
 def _right_refusals(job: Job) -> list[Row]:
     """No other row that is marked as unanswerable is OK."""
-    rows = job.rows.filter(diagnosis=Diagnosis.OK).only("job", "metadata", "null_reasons")
+    rows = job.rows.filter(diagnosis=Diagnosis.OK).only("job", "metadata", "scores", "null_reasons")
     return [row for row in rows.iterator(100) if Sample("", None).with_metadata(row.metadata).answerable is False]
 
 
-def _without_claims(metric: str, rows: list[Row]) -> int:
-    return sum(row.null_reasons.get(metric) == NullReason.NO_CLAIMS for row in rows)
+def _about_refusals(metric: str, scores: list[float], refusals: list[Row]) -> dict[str, Any]:
+    """Ragas does not know that a refusal can be right. Its scores stand, and this says what they cost."""
+    about: dict[str, Any] = {
+        "right_refusals": sum(row.null_reasons.get(metric) == NullReason.NO_CLAIMS for row in refusals)
+    }
+    theirs = [row.scores[metric] for row in refusals if metric in row.scores]
+    if metric not in STANDARD or not theirs:
+        return about
+    others = len(scores) - len(theirs)
+    mean = round(max(0.0, sum(scores) - sum(theirs)) / others, DECIMALS) if others else None
+    return about | {"scored_refusals": len(theirs), "mean_without_refusals": mean}
+
+
+def _reads_ids(metric: str, job: Job) -> bool:
+    return job.catalogue[metric].inputs == ID_COLUMNS
+
+
+def _without_retrieved_ids(job: Job) -> int:
+    """The rows that name their right documents, and do not say what was found. It may well have been nothing."""
+    if not any(_reads_ids(metric, job) for metric in job.metrics):
+        return 0
+    samples = map(Sample("", None).with_metadata, job.rows.values_list("metadata", flat=True).iterator(100))
+    return sum(sample.has("reference_context_ids") and not sample.has("retrieved_context_ids") for sample in samples)
 
 
 def _kept_from(metric: str, job: Job, right_refusals: list[Row]) -> int:

@@ -127,10 +127,15 @@ class MetricAnalysis(PlainSerializer):
     histogram = serializers.ListField(child=serializers.IntegerField(), help_text="Scores in each tenth of [0, 1].")
     nulls = serializers.DictField(child=serializers.IntegerField(), help_text="The number of null cells, by reason.")
     nothing_retrieved = serializers.IntegerField(
-        required=False, help_text="The `missing_input` nulls whose retriever found nothing. Jobs of 0.1.0 lack it."
+        required=False,
+        help_text="The `missing_input` nulls whose retriever found nothing or gave no ids. Jobs of 0.1.0 lack it.",
     )
     right_refusals = serializers.IntegerField(
         required=False, help_text="The `no_claims` nulls of questions that the app was right to refuse."
+    )
+    scored_refusals = serializers.IntegerField(required=False, help_text="The right refusals that are in the mean.")
+    mean_without_refusals = serializers.FloatField(
+        required=False, allow_null=True, help_text="Null if no other row has a score."
     )
 
 

@@ -49,10 +49,13 @@ class MetricSummary(TypedDict):
 class _LaterMetricAnalysis(TypedDict, total=False):
     """Jobs that 0.1.0 completed lack these."""
 
-    # The `missing_input` nulls whose retriever found nothing.
+    # The `missing_input` nulls whose retriever found nothing or gave no ids.
     nothing_retrieved: int
     # The `no_claims` nulls of questions that the app was right to refuse.
     right_refusals: int
+    # The right refusals that are in the mean, and the mean of the other rows if there are any.
+    scored_refusals: int
+    mean_without_refusals: float | None
 
 
 class MetricAnalysis(_LaterMetricAnalysis):

@@ -93,6 +93,18 @@ def test_only_a_right_refusals_nulls_pass_the_gate(api, answerable, passes):
     assert (Requirement.parse("faithfulness>=0").failure(job, max_nulls=0) is None) == passes
 
 
+def test_a_job_says_what_right_refusals_cost_its_means(api):
+    refusals = [RowFactory(response="I don't know.", answerable=False)] * 3
+
+    job = api.score([RowFactory(answerable=True), *refusals], metrics="response_relevancy,refusal_accuracy")
+
+    answer = api.result(job["eval_uid"])["rows"][0]["metrics"]["response_relevancy"]
+    analysis = job["analysis"]["metrics"]["response_relevancy"]
+    assert (analysis["scored_refusals"], analysis["mean_without_refusals"]) == (3, answer)
+    [warning] = job["warnings"]
+    assert warning.endswith(f"means: response_relevancy is {answer / 4:.3f} with 3 of them, and {answer:.3f} without.")
+
+
 @pytest.mark.parametrize("answerable", [False, "false", "False"])
 def test_a_trace_says_it_in_its_metadata(track, answerable):
     trace = rag_trace(row=RowFactory(response=POLITE))
