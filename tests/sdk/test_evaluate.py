@@ -107,6 +107,32 @@ def test_a_file_and_a_frame_are_read_alike(tmp_path, kind):
     assert list(result.to_pandas()["code"]) == ["007", "N/A"]
 
 
+def test_what_pandas_made_of_a_files_cells_is_read_as_the_file_would_be():
+    frame = pandas.DataFrame(
+        {"Q": ["Question 1?", "Question 2?"], "Gold": [42, None], "Docs": [1, None], "Answerable": ["yes", "no"]}
+    )
+    frame["when"], frame["answer"] = pandas.to_datetime(["2024-01-31", None]), "An old one."
+
+    result = run(right, frame, columns={"user_input": "q", "reference": "gold", "reference_context_ids": "docs"})
+
+    assert [row["reference"] for row in result.rows] == ["42", None]
+    assert [row["metadata"]["Answerable"] for row in result.rows] == [True, False]
+    assert (recalls(result), result.warnings) == ([1, None], [])
+
+
+def test_contexts_may_be_a_frame_and_one_without_an_id_is_a_null_that_gates_count():
+    def app(question):
+        found = pandas.DataFrame({"id": [number_of(question)], "text": ["A page."]})
+        return {"contexts": found if number_of(question) else [*found.to_dict("records"), "From the web."]}
+
+    result = run(app, QUESTIONS[:3])
+
+    assert recalls(result) == [None, 1, 1]
+    assert result.rows[1]["retrieved_contexts"] == ["A page."]
+    with pytest.raises(AssertionError, match="null on 1 of 3 rows"):
+        result.assert_passes(f"{RECALL}>=0.9")
+
+
 def test_failing_rows_count_against_the_app_and_lose_nothing_else():
     release = threading.Event()
 
@@ -273,7 +299,7 @@ def test_only_a_baseline_that_is_shown_to_hold_passes(good):
         ({"params": {"k": [1]}}, ApiError, "must be a number"),
         ({"judge": "nobody"}, ApiError, "nobody"),
         ({"data": ["Why?"] * 4001}, ApiError, "more than 4000 rows"),
-        ({"data": [{"question": "Why?"}]}, ApiError, "user_input"),
+        ({"data": [{"User query": "Why?"}]}, ApiError, "add `columns={'user_input': 'User query'}`"),
         ({"data": {"user_input": ["Why?"]}}, TypeError, "list of rows"),
         ({"data": []}, ValueError, "no questions"),
         ({"data": "missing.csv"}, FileNotFoundError, "missing.csv"),

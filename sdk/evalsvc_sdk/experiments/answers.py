@@ -6,7 +6,7 @@ from typing import Any
 
 from evalsvc_sdk._documents import as_id, find_id, find_text
 from evalsvc_sdk.experiments.calls import describe
-from evalsvc_sdk.experiments.values import Columns, fields_of, plain
+from evalsvc_sdk.experiments.values import Columns, fields_of, folded, plain, records_of
 
 RESPONSE, CONTEXTS, IDS = "response", "retrieved_contexts", "retrieved_context_ids"
 LATENCY, ERROR = "latency_ms", "app_error"
@@ -52,12 +52,15 @@ def answered_rows(questions: Sequence[Columns], answers: Sequence[Answer]) -> li
     blanks = _blanks(answers)
     # The data may hold an earlier run's output, which must not be scored as this one's.
     replaced = {RESPONSE, LATENCY, ERROR, *((CONTEXTS, IDS) if replaces_retrieval(answers) else ())}
-    kept = [{name: value for name, value in row.items() if _folded(name) not in replaced} for row in questions]
-    taken = {*DATA_ONLY, *(_folded(name) for row in kept for name in row)}
+    kept = [{name: value for name, value in row.items() if folded(name) not in replaced} for row in questions]
+    taken = {*DATA_ONLY, *(folded(name) for row in kept for name in row)}
     rows = []
     for question, answer in zip(kept, answers, strict=True):
-        own = {f"app.{name}" if _folded(name) in taken else name: value for name, value in answer.columns.items()}
+        own = {f"app.{name}" if folded(name) in taken else name: value for name, value in answer.columns.items()}
         failure = {RESPONSE: "", ERROR: describe(answer.error)} if answer.error is not None else {}
+        if own.get(CONTEXTS) and IDS in blanks:
+            # Documents came, so an empty list of ids would be untrue.
+            own.setdefault(IDS, None)
         rows.append(question | blanks | own | {LATENCY: answer.latency_ms} | failure)
     return rows
 
@@ -81,10 +84,10 @@ def _blanks(answers: Sequence[Answer]) -> Columns:
 def _under_our_names(fields: Mapping[Any, Any]) -> Columns:
     """A short name stays as it is where the full one is there too."""
     named: Columns = {}
-    written = {_folded(name) for name in fields}
+    written = {folded(name) for name in fields}
     for name, value in fields.items():
-        ours = SHORT_NAMES.get(_folded(name), _folded(name))
-        is_free = ours not in named and (ours == _folded(name) or ours not in written)
+        ours = SHORT_NAMES.get(folded(name), folded(name))
+        is_free = ours not in named and (ours == folded(name) or ours not in written)
         named[ours if ours in (RESPONSE, CONTEXTS, IDS) and is_free else str(name)] = value
     return named
 
@@ -99,6 +102,8 @@ def _contexts(documents: Sequence[object]) -> Columns:
 def _listed(value: object) -> list[object]:
     if value is None:
         return []
+    if (records := records_of(value)) is not None:
+        return list(records)
     if isinstance(value, Iterable) and not isinstance(value, Mapping) and find_text(value) is None:
         return list(value)
     return [value]
@@ -118,8 +123,3 @@ def _id(value: object) -> str:
 
 def _unusable(rule: str, value: object) -> UnusableAnswerError:
     return UnusableAnswerError(f"{rule}, and got {value!r:.300}")
-
-
-def _folded(name: object) -> str:
-    """The service matches its own columns in any case and with outer spaces."""
-    return str(name).strip().lower()

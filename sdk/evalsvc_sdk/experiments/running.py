@@ -16,7 +16,7 @@ from evalsvc_sdk.experiments.evaluation import Evaluation
 from evalsvc_sdk.experiments.functions import Metric, Metrics
 from evalsvc_sdk.experiments.journal import Journal
 from evalsvc_sdk.experiments.progress import Progress
-from evalsvc_sdk.experiments.questions import Data, read_questions
+from evalsvc_sdk.experiments.questions import Data, read_questions, without_flags
 from evalsvc_sdk.experiments.scoring import Scoring
 from evalsvc_sdk.experiments.service import Service
 from evalsvc_sdk.experiments.values import plain
@@ -91,7 +91,7 @@ def evaluate(
             result = client.jobs.result(job["eval_uid"])
             comparison = earlier.compare(client, result, chosen.names) if earlier else None
     errors = {row_id: answer.error for row_id, answer in enumerate(answers) if answer.error is not None}
-    warnings = [*dataset["warnings"], *tested.warnings(questions, answers), *scoring.warnings(job)]
+    warnings = [*dataset["warnings"], *tested.warnings(questions, answers), *map(without_flags, scoring.warnings(job))]
     return Evaluation(job, result, errors, list(dict.fromkeys(warnings)), comparison, service)
 
 

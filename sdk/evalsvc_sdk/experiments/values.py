@@ -25,6 +25,8 @@ def plain(value: Any, depth: int = 0) -> Any:
         return float(value) if math.isfinite(value) else None
     if isinstance(value, str | int):
         return value
+    if type(value).__name__ == "datetime64":  # Its `tolist` may give a count of nanoseconds.
+        return None if str(value) == "NaT" else str(value)
     if isinstance(value, date | time):
         return value.isoformat()
     if isinstance(value, list | tuple | set | frozenset):
@@ -43,6 +45,24 @@ def fields_of(value: Any) -> Mapping[Any, Any] | None:
     else:
         names = getattr(type(value), "_fields", None) or getattr(type(value), "model_fields", None) or []
     return {name: getattr(value, name) for name in names} if names else None
+
+
+def records_of(value: Any) -> list[Columns] | None:
+    """The rows of a DataFrame of pandas or Polars. Going through one would give its columns."""
+    if hasattr(value, "to_dicts"):
+        return list(value.to_dicts())
+    if not (hasattr(value, "columns") and hasattr(value, "to_dict")):
+        return None
+    if not value.columns.is_unique:
+        raise ValueError(f"The DataFrame has two columns named {value.columns[value.columns.duplicated()][0]!r}.")
+    # An index with a name is a column that `set_index` moved.
+    moved = [name for name in value.index.names if name is not None and name not in value.columns]
+    return list((value.reset_index(moved) if moved else value).dropna(how="all").to_dict("records"))
+
+
+def folded(name: object) -> str:
+    """The service matches its own columns in any case and with outer spaces."""
+    return str(name).strip().lower()
 
 
 def as_jsonl(rows: Iterable[Columns]) -> io.BytesIO:
