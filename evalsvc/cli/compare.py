@@ -14,7 +14,7 @@ from evalsvc.cli.connection import connect
 from evalsvc.cli.errors import CommandError
 from evalsvc.cli.gates import enforce
 from evalsvc.cli.reports import verdicts
-from evalsvc.cli.reports.comparisons import Trial, print_trials
+from evalsvc.cli.reports.comparisons import Candidate, print_candidates
 from evalsvc.cli.reports.formats import Format, FormatOption
 from evalsvc.cli.reports.verdicts import Status, Verdict
 from evalsvc.cli.terminal import harmless, note
@@ -59,13 +59,13 @@ def compare(
     examine = _of_jobs if _are_job_ids(sides) else _of_files
     found = examine(sides, shared, tolerance=tolerance, by=by and storable(by))
     failing = ["regressed", "inconclusive"] if tolerance is not None else ["regressed"] if fail_on_regression else []
-    trials = [
-        Trial(comparison, verdicts.of_comparison(name, comparison, failing))
+    compared = [
+        Candidate(comparison, verdicts.of_comparison(name, comparison, failing))
         for name, comparison in zip(_names(found.ranking), found.comparisons, strict=True)
     ]
-    print_trials(trials, found.ranking, report_format, every_row)
+    print_candidates(compared, found.ranking, report_format, every_row)
     if failing:
-        _enforce([trial.verdict for trial in trials])
+        _enforce([candidate.verdict for candidate in compared])
 
 
 def _are_job_ids(sides: Sequence[str]) -> bool:

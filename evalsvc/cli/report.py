@@ -6,7 +6,8 @@ from itertools import islice
 
 from evalsvc.cli.terminal import excerpt, write_lines
 from evalsvc.scoring.evidence import is_doubtful
-from evalsvc.scoring.metrics import METRICS, lead_metric
+from evalsvc.scoring.metrics import catalogue, lead_metric
+from evalsvc.scoring.metrics.metric import Metric
 from evalsvc_sdk import Client, Estimate, Job, Row
 
 WORST_ROWS = 3
@@ -22,7 +23,7 @@ def print_report(client: Client, job: Job) -> None:
         *_heading(job),
         *_summary(job),
         *_analysis(job),
-        *_skipped(job["metrics_skipped"] or {}),
+        *section("Skipped", skipped_lines(job["metrics_skipped"] or {})),
         *section("Warnings", job["warnings"]),
     ]
     if summary[metric]["count"]:
@@ -36,7 +37,7 @@ def print_estimate(estimate: Estimate) -> None:
     lines = [
         f"The file is valid. Rows: {estimate['rows_total']:,}. Nothing was scored.",
         *section("Planned", estimate["metrics_planned"]),
-        *_skipped(estimate["metrics_skipped"]),
+        *section("Skipped", skipped_lines(estimate["metrics_skipped"])),
         *section("Estimated at an LLM judge, if no score is reused", counts),
         *section("Warnings", estimate["warnings"]),
     ]
@@ -47,7 +48,7 @@ def _heading(job: Job) -> Iterator[str]:
     yield f"Job    {job['eval_uid']}"
     yield f"Name   {excerpt(job['name'])}"
     usage = job["usage"]
-    if not any(_needs_models(job, metric) for metric in job["summary"] or ()):
+    if not any(metric.needs_models for metric in _metrics_of(job)):
         return
     if judge := job["judge"]:
         yield f"Judge  {judge['kind']}: {judge['model']}, with embeddings from {judge['embedding_model']}"
@@ -55,37 +56,34 @@ def _heading(job: Job) -> Iterator[str]:
     yield f"Usage  {usage['judge_calls']:,} judge calls, {tokens:,} tokens, {usage['cells_reused']:,} scores reused"
 
 
-def _needs_models(job: Job, metric: str) -> bool:
-    if metric in METRICS:
-        return METRICS[metric].needs_models
-    return job.get("definitions", {}).get(metric, {}).get("kind") not in ("pattern", "column")
+def _metrics_of(job: Job) -> list[Metric]:
+    return [metric for name, metric in catalogue(job.get("definitions", {})).items() if name in (job["summary"] or ())]
+
+
+def lower_is_better(job: Job) -> set[str]:
+    return {metric.name for metric in _metrics_of(job) if not metric.higher_is_better}
 
 
 def _summary(job: Job) -> Iterator[str]:
     yield ""
+    inverted = lower_is_better(job)
     width = max([NAME_WIDTH, *map(len, job["summary"] or ())])
     yield _table_line("Metric".ljust(width), ["mean", "p10", "p50", "p90"], "scored")
     for metric, summary in (job["summary"] or {}).items():
         scores = [score_text(summary[statistic]) for statistic in ("mean", "p10", "p50", "p90")]
         line = _table_line(metric.ljust(width), scores, f"{summary['count']}/{job['rows_evaluated']}")
-        yield f"{line}  (lower is better)" if lower_is_better(job, metric) else line
-
-
-def lower_is_better(job: Job, metric: str) -> bool:
-    if metric in METRICS:
-        return not METRICS[metric].higher_is_better
-    return not job.get("definitions", {}).get(metric, {}).get("higher_is_better", True)
+        yield f"{line}  (lower is better)" if metric in inverted else line
 
 
 def _analysis(job: Job) -> Iterator[str]:
     if analysis := job["analysis"]:
-        yield from ("", f"Diagnoses: {_counts(analysis['diagnoses'])}")
+        yield from ("", f"Diagnoses: {counts_text(analysis['diagnoses'])}")
         for metric, found in analysis["metrics"].items():
             if found["nulls"]:
-                yield f"Null {metric}: {_counts(found['nulls'])}"
+                yield f"Null {metric}: {counts_text(found['nulls'])}"
 
 
-def _counts(counts: dict[str, int]) -> str:
+def counts_text(counts: dict[str, int]) -> str:
     return ", ".join(f"{counts[name]} {name}" for name in sorted(counts, key=lambda name: -counts[name]))
 
 
@@ -97,11 +95,11 @@ def score_text(value: float | None) -> str:
     return "-" if value is None else f"{value:.3f}"
 
 
-def _skipped(reasons: dict[str, str]) -> list[str]:
+def skipped_lines(reasons: dict[str, str]) -> list[str]:
     by_reason: dict[str, list[str]] = {}
     for metric, reason in reasons.items():
         by_reason.setdefault(reason, []).append(metric)
-    return section("Skipped", [f"{', '.join(metrics)}: {reason}" for reason, metrics in by_reason.items()])
+    return [f"{', '.join(metrics)}: {reason}" for reason, metrics in by_reason.items()]
 
 
 def section(heading: str, lines: list[str]) -> list[str]:

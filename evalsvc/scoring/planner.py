@@ -7,6 +7,7 @@ from evalsvc.scoring.metrics import METRICS, STANDARD
 from evalsvc.scoring.metrics.metric import Catalogue, Metric
 from evalsvc.scoring.samples import COLUMNS, META, NullReason, Sample, is_blank
 
+NOT_ASKED_FOR = "It is not among the metrics that were asked for."
 NEEDS_LLM = "A rubric needs an LLM judge: the embedded one checks facts, and cannot follow instructions."
 
 
@@ -24,7 +25,7 @@ def plan(
     for name, metric in catalogue.items():
         missing = [column.removeprefix(META) for column in metric.inputs if column not in columns]
         if wanted is not None and name not in wanted:
-            skipped[name] = "It is not among the metrics that were asked for."
+            skipped[name] = NOT_ASKED_FOR
         elif metric.needs_llm and not llm:
             skipped[name] = NEEDS_LLM
         elif missing:

@@ -134,6 +134,13 @@ def test_several_candidates_are_ranked_and_any_of_them_fails_the_gate(evalsvc, r
     assert evalsvc(*command, "--format=markdown").stdout.startswith("## ❌ Gate failed: regressed (1 of 3 candidates)")
 
 
+def test_losses_of_a_retriever_alone_show_no_answers(evalsvc, save):
+    for name, recall in {"before": 1, "after": 0}.items():
+        save(name, [good(n) | {"response": None, "metrics": {"retrieval_recall": recall}} for n in range(8)])
+
+    assert "| Row | Question | Change |\n" in evalsvc("compare", "before", "after", "--format=markdown").stdout
+
+
 def test_with_no_gate_a_regression_heads_the_report(evalsvc, runs):
     report = evalsvc("compare", "base", "inconclusive", "regressed", "--format=markdown").stdout
 
@@ -207,7 +214,7 @@ def test_the_longest_report_fits_a_comment_and_keeps_every_verdict(evalsvc, save
 
 def test_eval_reports_its_gate_in_every_format(evalsvc, remote, tmp_path):
     (tmp_path / "rows.jsonl").write_bytes(jsonl([invented() | {"user_input": words} for words in MARKUP[:5]]))
-    command = ("eval", "rows.jsonl", "--metrics=faithfulness", "--name=@team <b>")
+    command = ("eval", "rows.jsonl", "--metrics=faithfulness,retrieval_mrr", "--name=@team <b>")
     gate = ("--require=faithfulness>=0.5", "--require=faithfulness<=0.5")
 
     reports = [evalsvc(*command, *gate, f"--format={name}") for name in ("junit", "markdown", "json")]
@@ -217,6 +224,7 @@ def test_eval_reports_its_gate_in_every_format(evalsvc, remote, tmp_path):
     assert list(results(as_junit).values()) == ["failure", "passed", "passed"]
     assert shown(as_markdown)[:2] == ["❌ Gate failed", "faithfulness is 0, and must be >= 0.5."]
     assert set(MARKUP[:5]) <= set(shown(as_markdown))
+    assert shown(as_markdown)[-1].startswith("retrieval_mrr: It needs retrieved_context_ids")
     assert_only_text(as_markdown)
     assert json.loads(as_json)["checks"][0]["failure"] == "faithfulness is 0, and must be >= 0.5."
     assert results(evalsvc(*command, "--format=junit").stdout) == {"gate": "skipped"}

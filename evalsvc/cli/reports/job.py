@@ -4,14 +4,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from evalsvc.cli.errors import CommandError
-from evalsvc.cli.report import print_estimate, print_report, score_text, section
+from evalsvc.cli.report import (
+    counts_text,
+    lower_is_better,
+    print_estimate,
+    print_report,
+    score_text,
+    section,
+    skipped_lines,
+)
 from evalsvc.cli.reports import markdown, verdicts
 from evalsvc.cli.reports.formats import Format, print_json
 from evalsvc.cli.reports.junit import print_junit
 from evalsvc.cli.reports.markdown import SIGNS, text
 from evalsvc.cli.reports.verdicts import Status, Verdict
 from evalsvc.cli.terminal import excerpt
-from evalsvc.scoring.metrics import catalogue, lead_metric
+from evalsvc.scoring.metrics import lead_metric
+from evalsvc.scoring.planner import NOT_ASKED_FOR
 from evalsvc_sdk import Client, Estimate, Job, Row
 
 WORST_ROWS = 5
@@ -48,12 +57,14 @@ def _worst_rows(client: Client, job: Job, found: Sequence[Verdict]) -> tuple[str
     failed = [verdict.subject.split()[0] for verdict in found if verdict.status == Status.FAILED]
     metric = lead_metric([name for name in failed if name in summary] or list(summary), summary)
     rows = islice(client.jobs.rows(job["eval_uid"], worst=metric, page_size=WORST_ROWS), WORST_ROWS)
-    perfect = 0 if metric in _lower_is_better(job) else 1
+    perfect = 0 if metric in lower_is_better(job) else 1
     return metric, [row for row in rows if row["metrics"].get(metric) != perfect]
 
 
-def _lower_is_better(job: Job) -> set[str]:
-    return {name for name, metric in catalogue(job.get("definitions", {})).items() if not metric.higher_is_better}
+def _skipped(job: Job) -> list[str]:
+    """Only what the user may have expected to see."""
+    reasons = job["metrics_skipped"] or {}
+    return skipped_lines({name: reason for name, reason in reasons.items() if reason != NOT_ASKED_FOR})
 
 
 def _markdown(job: Job, found: Sequence[Verdict], metric: str, rows: Sequence[Row]) -> Iterator[str]:
@@ -70,9 +81,10 @@ def _markdown(job: Job, found: Sequence[Verdict], metric: str, rows: Sequence[Ro
         yield from markdown.table(
             [["Row", "Score", "Diagnosis", "Question", "Answer"], *(_row(row, metric) for row in rows)]
         )
-    if job["warnings"]:
-        yield from markdown.heading(3, "Warnings")
-        yield from markdown.bullets(job["warnings"])
+    for title, sentences in (("Warnings", job["warnings"]), ("Skipped", _skipped(job))):
+        if sentences:
+            yield from markdown.heading(3, title)
+            yield from markdown.bullets(sentences)
 
 
 def _details(job: Job, metric: str, rows: Sequence[Row]) -> Iterator[str]:
@@ -81,10 +93,11 @@ def _details(job: Job, metric: str, rows: Sequence[Row]) -> Iterator[str]:
     yield from section(f"Worst rows by {metric}", lines)
     yield from section("Metrics", ["{}: {} ({}), scored on {}".format(*cells) for cells in _metrics(job)])
     yield from section("Warnings", job["warnings"])
+    yield from section("Skipped", _skipped(job))
 
 
 def _metrics(job: Job) -> Iterator[list[str]]:
-    inverted = _lower_is_better(job)
+    inverted = lower_is_better(job)
     for name, summary in (job["summary"] or {}).items():
         ci95 = job["analysis"]["metrics"][name]["ci95"] if job["analysis"] else None
         yield [
@@ -96,10 +109,7 @@ def _metrics(job: Job) -> Iterator[list[str]]:
 
 
 def _diagnoses(job: Job) -> str:
-    counts = job["analysis"]["diagnoses"] if job["analysis"] else {}
-    return (
-        f"Diagnoses: {', '.join(f'{counts[name]} {name}' for name in sorted(counts, key=lambda name: -counts[name]))}."
-    )
+    return f"Diagnoses: {counts_text(job['analysis']['diagnoses'] if job['analysis'] else {})}."
 
 
 def _row(row: Row, metric: str) -> list[str]:
