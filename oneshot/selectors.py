@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from django.db.models import F, QuerySet
-from django.db.models.lookups import Exact
 
-from evalsvc.core.data.metadata import MetadataText, with_metadata
+from evalsvc.core.data.metadata import holds, with_metadata
 from evalsvc.core.data.selectors import evidence_of, mentioning, one_or_404, score_of
 from evalsvc.core.metrics.selectors import check_known
 from evalsvc.core.models import Project
@@ -13,7 +12,7 @@ from oneshot.models import Job, Row
 
 
 def jobs_of(project: Project, params: Mapping[str, str] | None = None, status: str | None = None) -> QuerySet[Job]:
-    with_params = [Exact(MetadataText(key, "params"), value) for key, value in (params or {}).items()]
+    with_params = [holds(key, value, "params") for key, value in (params or {}).items()]
     jobs = project.jobs.filter(*with_params, deleted_at=None)
     return jobs.filter(status=status) if status else jobs
 

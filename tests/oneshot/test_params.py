@@ -26,6 +26,16 @@ def test_jobs_are_found_by_their_params(api):
     ] == [[0], [1], [1], [2]]
 
 
+def test_a_number_is_found_as_it_was_written(api):
+    numbers = ["1e-05", "0.30000000000000004", "1e+20", "2.0"]
+    for number in numbers:
+        api.submit([RowFactory()], params=f'{{"rate": {number}}}')
+
+    for number in numbers:
+        [job] = api.get("/oneshot/jobs", **{"param.rate": number}).json()["jobs"]
+        assert job["params"] == {"rate": float(number)}
+
+
 @pytest.mark.parametrize(
     "text", ["k=3", "[1]", '{"k": [1]}', '{"k": null}', '{"k": NaN}', '{"": 1}', r'{"k": "\u0000"}']
 )

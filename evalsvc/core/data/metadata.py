@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from django.db.models import Func, QuerySet, TextField, Value
+from django.db.models import Func, JSONField, Q, QuerySet, TextField, Value
 from django.db.models.functions import Cast
 from django.db.models.lookups import Exact
 
 from evalsvc.core.models import ScoredSample
+from evalsvc.params import typed_param
 
 S = TypeVar("S", bound=ScoredSample)
 
@@ -22,7 +23,7 @@ class MetadataText(Func):
     arg_joiner = " ->> "
     output_field = TextField()
 
-    def __init__(self, key: str, field: str = "metadata") -> None:
+    def __init__(self, key: str, field: str | Value = "metadata") -> None:
         super().__init__(field, Cast(Value(key), TextField()))
 
     def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
@@ -32,5 +33,13 @@ class MetadataText(Func):
         return self.as_sql(compiler, connection, template=template, arg_joiner=") WHERE key = ")
 
 
+def holds(key: str, text: str, field: str = "metadata") -> Q:
+    """A database has its own spelling of a number such as 1e-05, so it is asked for that too."""
+    stored = MetadataText(key, field)
+    if isinstance(number := typed_param(text), float):
+        return Q(Exact(stored, text)) | Q(Exact(stored, MetadataText("n", Value({"n": number}, JSONField()))))
+    return Q(Exact(stored, text))
+
+
 def with_metadata(samples: QuerySet[S], wanted: Mapping[str, str]) -> QuerySet[S]:
-    return samples.filter(*(Exact(MetadataText(key), value) for key, value in wanted.items()))
+    return samples.filter(*(holds(key, value) for key, value in wanted.items()))
