@@ -17,6 +17,7 @@ class JobAdmin(ReadOnlyAdmin):
     actions = ["retry", "cancel"]
     fieldsets = [
         (None, {"fields": ["uid", "name", "project", "status", "progress", "error", "waiting_reason", "warnings"]}),
+        ("Upload", {"fields": ["format", "column_map", "params", "definitions"]}),
         ("Scores", {"fields": ["judge_name", "judge", "columns", "metrics", "metrics_skipped", "summary"]}),
         ("Usage", {"fields": USAGE_FIELDS}),
         ("Times", {"fields": ["created_at", "started_at", "completed_at"]}),

@@ -10,6 +10,7 @@ from evalsvc.core.data.db import delete_in_batches, writing
 from evalsvc.core.models import Project, StoredCell
 from evalsvc.core.projects.deletion import project_deleted
 from oneshot.models import Job, Row, Slice
+from oneshot.saving import NOT_WHOLE
 from oneshot.services import cancel_job
 
 logger = logging.getLogger(__name__)
@@ -24,7 +25,8 @@ def delete_job(job: Job) -> None:
 
 @receiver(project_deleted)
 def delete_jobs_of(project: Project, **_: object) -> None:
-    for job in project.jobs.filter(deleted_at=None):
+    """With its trials, which are hidden until they are due to go. An upload that is being saved ends by itself."""
+    for job in project.jobs.exclude(deleted_at__lte=timezone.now()).exclude(error=NOT_WHOLE):
         delete_job(job)
 
 

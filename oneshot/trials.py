@@ -8,7 +8,6 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from pydantic_core import to_json
 
-from evalsvc.core.data.db import writing
 from evalsvc.core.data.selectors import one_or_404
 from evalsvc.core.models import Project
 from evalsvc.scoring.metrics.own import Definition
@@ -24,10 +23,8 @@ LIFETIME = timedelta(minutes=15)
 def start_trial(project: Project, name: str, definition: Definition, samples: Iterable[Sample], judge: str) -> Job:
     content = b"".join(to_json(_row(sample, definition.get("column"))) + b"\n" for sample in samples)
     file = SimpleUploadedFile("trial.jsonl", content)
-    job = create_job(project, file, metrics=[name], define={name: definition}, judge=judge)
-    with writing():
-        Job.objects.filter(pk=job.pk).update(deleted_at=timezone.now() + LIFETIME)
-    return job
+    end = timezone.now() + LIFETIME
+    return create_job(project, file, metrics=[name], define={name: definition}, judge=judge, hidden_until=end)
 
 
 def trial_of(project: Project, uid: str) -> Job:

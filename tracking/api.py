@@ -8,9 +8,9 @@ from evalsvc.core.api.requests import validated
 from evalsvc.core.api.serializers import Message
 from evalsvc.core.data import paging
 from tracking import deletion, selectors, serializers, services
-from tracking.choice import skipped_on
 from tracking.health import health_of
 from tracking.inputs import missing_from_track
+from tracking.planning import skipped_on
 
 
 @extend_schema(tags=["tracking"])

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import Q
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -22,7 +23,9 @@ from tracking.selectors import Filters, filtered_traces, matching_ids, track_of
 def groups_of(track: Track, filters: Filters, by: str) -> dict[str, Any]:
     # Most metrics have no score in a track, and looking for each in every query would take most of the time.
     scored = {name: metric for name, metric in track.catalogue.items() if _has_scores(track, name)}
-    return break_down(Trace.objects.filter(pk__in=matching_ids(track, filters)), by, scored)
+    # Scores by an earlier rule would put the change of rule down to a release.
+    current = {name: Q(started_at__gte=own.redefined_at) for name, own in track.own_metrics.items() if own.redefined_at}
+    return break_down(Trace.objects.filter(pk__in=matching_ids(track, filters)), by, scored, only=current)
 
 
 def _has_scores(track: Track, metric: str) -> bool:

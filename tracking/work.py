@@ -18,11 +18,11 @@ from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.errors import JudgeUnavailableError
 from evalsvc.scoring.samples import Assignment, Usage
 from tracking import spending
-from tracking.choice import metrics_for
 from tracking.inputs import rests_on_lost_text
 from tracking.judge_changes import note_judge
 from tracking.later_queries import store_later_queries
 from tracking.models import QUEUE, QueryStatus, Trace, TraceState, Track, TrackDay
+from tracking.planning import metrics_for
 from tracking.reading import Reading, read_trace
 from tracking.settling import Outcome, settle
 

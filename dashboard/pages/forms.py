@@ -37,7 +37,9 @@ class Form(forms.Form):
         serializer = shape(data=values)
         if not serializer.is_valid():
             for name, messages in serializer.errors.items():
-                self.add_error(name if name in self.fields else None, messages)
+                # Those of a list's items come in a dict, by position.
+                first = next(iter(messages.values())) if isinstance(messages, dict) else messages
+                self.add_error(name if name in self.fields else None, first)
         return dict(serializer.validated_data)
 
 

@@ -33,8 +33,11 @@ def of_job(request: PageRequest, eval_uid: str) -> HttpResponse:
 def of_track(request: PageRequest, track_uid: str) -> HttpResponse:
     track = track_of(request.project, track_uid)
     breakdown = track_groups.groups_of(track, chosen_filters(request), **validated(GroupQuery, request.GET))
-    context = {"track": track, "group_keys": track_groups.group_keys(track), "noun": "query,queries"}
-    filters = {name: value for name, value in request.GET.dict().items() if value and name not in ("by", "cursor")}
+    context: dict[str, Any] = {"track": track, "group_keys": track_groups.group_keys(track), "noun": "query,queries"}
+    own = (track.own_metrics.get(name) for name in track.metrics or ())
+    context["redefined"] = [metric for metric in own if metric and metric.redefined_at]
+    given = {name: value for name, value in request.GET.dict().items() if value or name.startswith(META)}
+    filters = {name: value for name, value in given.items() if name not in ("by", "cursor", "project")}
     table = _table(track, breakdown, reverse("track", args=[track.uid]), filters)
     return render(request, "dashboard/groups.html", context | table)
 

@@ -64,14 +64,17 @@ class MetricForm(Form):
 def _as_shown(metric: OwnMetric) -> dict[str, Any]:
     definition = metric.definition
     levels, inverted = "\n".join(definition.get("levels", ())), not definition["higher_is_better"]
-    return {**definition, "name": metric.name, "levels": levels, "lower_is_better": inverted}
+    # A browser would drop a line break from a field of one line.
+    pattern = definition.get("pattern", "").replace("\n", r"\n")
+    return {**definition, "name": metric.name, "pattern": pattern, "levels": levels, "lower_is_better": inverted}
 
 
 class TrialForm(ChoosesJudge):
     field_order = ["source", "user_input", "response"]
 
     source = forms.ChoiceField(label="Try it on", required=False)
-    user_input = forms.CharField(label="A question", max_length=10_000, required=False)
+    # In a field of one line, Enter would press Save.
+    user_input = forms.CharField(label="A question", max_length=10_000, required=False, widget=_lines(1))
     response = forms.CharField(label="Its answer", max_length=100_000, required=False, widget=_lines(3))
 
     def __init__(self, values: QueryDict | None, project: Project) -> None:
@@ -85,7 +88,7 @@ class TrialForm(ChoosesJudge):
             (TYPED, "An answer that I type"),
         ]
 
-    def samples(self) -> list[Sample]:
+    def samples(self, needs_answers: bool) -> list[Sample]:
         kind, _, uid = self.cleaned_data["source"].partition(" ")
         records: QuerySet[Any]
         if kind == "job":
@@ -95,4 +98,5 @@ class TrialForm(ChoosesJudge):
         else:
             response = self.cleaned_data["response"].replace("\r\n", "\n")
             return [Sample(self.cleaned_data["user_input"], response)] if response else []
-        return [record.sample for record in records.exclude(response=None)[:TRIAL_ROWS]]
+        usable = records.exclude(response=None) if needs_answers else records
+        return [record.sample for record in usable[:TRIAL_ROWS]]

@@ -61,7 +61,7 @@ def _save(request: PageRequest, metric: OwnMetric | None, name: str, **definitio
 
 
 def _try(request: PageRequest, form: TrialForm, name: str, **definition: Any) -> dict[str, Any]:
-    if not (samples := form.samples()):
+    if not (samples := form.samples(needs_answers=definition["kind"] != "column")):
         form.add_error(None, "There is no answer to try it on. Type one, or choose other rows.")
         return {}
     try:

@@ -29,12 +29,12 @@ from evalsvc.scoring.metrics import STANDARD, in_order, lead_metric
 from evalsvc.scoring.samples import META
 from tracking import deletion, selectors, services, spending, stats
 from tracking.alerts.selectors import open_alerts
-from tracking.choice import skipped_on
 from tracking.groups import group_keys
 from tracking.health import Health, health_by_track, health_of
 from tracking.inputs import gaps_in, missing_from_track
 from tracking.models import QueryStatus, TraceState, Track, TrackHour
 from tracking.pace import pace_of
+from tracking.planning import skipped_on
 from tracking.queries.export import NOTE_HEADER, export_queries, preview
 from tracking.queries.serializers import PositionQuery, read_filters
 from tracking.selectors import Filters

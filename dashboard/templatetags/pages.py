@@ -15,7 +15,6 @@ from dashboard.pages.base import with_filters
 from evalsvc.core.files import disk
 from evalsvc.core.files.storage import absolute_url
 from evalsvc.pace import time_left
-from evalsvc.scoring.metrics import METRICS
 
 NOTHING = "\N{EN DASH}"
 EXCERPT_CHARS = 160
@@ -26,7 +25,6 @@ register.filter(time_left)
 register.filter("null_reason", lambda reason: wording.NULL_REASONS[reason])
 register.filter("diagnosis", lambda name: wording.DIAGNOSES[name])
 register.filter("scope", lambda name: wording.SCOPES[name])
-register.filter("metric", lambda name: METRICS[name])
 register.simple_tag(disk.problem, name="disk_problem")
 
 

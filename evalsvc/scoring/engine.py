@@ -45,6 +45,7 @@ class Engine:
         self._after_outage = False
         self._is_embedded = not config.chat
         self._lines: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
+        self._cores: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def score(
         self, assignments: Sequence[Assignment], project: str, line: Hashable = None, catalogue: Catalogue = METRICS
@@ -58,17 +59,18 @@ class Engine:
         judge, embedder = SharedJudge(self._judge), BatchingEmbedder(self._embedder)
         multilingual = BatchingEmbedder(self._multilingual or self._embedder)
         turns = self._lines.setdefault((project, line), asyncio.Semaphore(EMBEDDED_ROWS_AT_ONCE))
+        core = self._cores.setdefault(project, asyncio.Lock())
 
         async def fill(assignment: Assignment, metric: Metric) -> None:
             if metric.needs_llm and self._is_embedded:
                 # The operator changed the judge after the job was planned.
                 return assignment.record(metric.name, null_cell(NullReason.JUDGE_ERROR, NEEDS_LLM))
             caller, sample = Caller(project, assignment.usage), assignment.sample.judged
-            foreign = (
-                self._multilingual
-                and metric.needs_models
-                and await self._multilingual.is_needed(sample, metric, project)
-            )
+            if not metric.needs_models:
+                # A project's slow patterns get one core, and no other project waits behind them.
+                async with core:
+                    return assignment.record(metric.name, await score_cell(sample, metric))
+            foreign = self._multilingual and await self._multilingual.is_needed(sample, metric, project)
             chosen = multilingual if foreign else embedder
             llm, embeddings = Llm(judge, caller), Embeddings(chosen, caller, in_doubt=self._after_outage)
             return assignment.record(metric.name, await score_cell(sample, metric, llm, embeddings))

@@ -1,14 +1,18 @@
 """Each kind of metric in a job."""
 
+import asyncio
 import json
+from dataclasses import replace
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evalsvc.scoring.config import JudgeConfig
-from evalsvc.scoring.metrics import STANDARD
+from evalsvc.scoring.engine import Engine
+from evalsvc.scoring.metrics import STANDARD, own
 from evalsvc.scoring.metrics.own import rubric_prompts
 from evalsvc.scoring.metrics.ragas_adapters import Llm
+from evalsvc.scoring.samples import Assignment, Cell, Sample
 from oneshot import services
 from oneshot.models import Job
 from tests.metrics.kit import APOLOGY, CITES, GROUNDED, RATING, define, score, values
@@ -42,13 +46,45 @@ def test_too_much_work_for_a_pattern_leaves_a_null(api):
     assert values(score(api, answers("ab" * 100_000, "ab"), heavy)) == ["too_long", 0]
 
 
+def test_named_groups_count_as_work(api):
+    groups = CITES | {"pattern": "".join(f"(?P<g{number}>a*)" for number in range(80))}
+
+    assert values(score(api, answers("a" * 100_000, "a"), groups)) == ["too_long", 1]
+
+
+def test_a_project_has_one_search_at_a_time_and_holds_up_no_other(judge):
+    searching = []
+
+    async def search(*_, response):
+        searching.append(response)
+        if response == "slow":
+            await asyncio.Event().wait()
+        return Cell(1)
+
+    async def run():
+        engine, known = Engine(judge.config()), {"own": replace(own.defined("own", CITES), score=search)}
+
+        def batch(text):
+            return engine.score([Assignment(Sample("Why?", text), ("own",))], project=text, catalogue=known)
+
+        slow = [asyncio.create_task(batch("slow")) for _ in range(3)]
+        await batch("quick")
+        assert sorted(searching) == ["quick", "slow"]
+        for task in slow:
+            task.cancel()
+        await engine.aclose()
+
+    asyncio.run(run())
+
+
 def test_a_column_takes_scores_and_booleans_and_nothing_else(api):
-    given = [0.25, True, "0,5", "FALSE", 0, 4, -0.1, "good", "nan", [1], None, ""]
+    given = [0.25, True, "0,5", "FALSE", 0, 4, -0.1, "good", "nan", [1], "1e400", None, ""]
 
     rows = score(api, [RowFactory(rating=value) for value in given], RATING)
 
-    assert values(rows) == [0.25, 1, 0.5, 0, 0, *["invalid_value"] * 5, *["missing_input"] * 2]
+    assert values(rows) == [0.25, 1, 0.5, 0, 0, *["invalid_value"] * 6, *["missing_input"] * 2]
     assert "rating is 4" in rows[5]["evidence"]["own"]["error"]
+    assert "leave out 6 of the values for own" in Job.objects.get().all_warnings[-1]
 
 
 def test_a_column_needs_no_answer_and_is_never_reused_for_another_value(api):

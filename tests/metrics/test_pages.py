@@ -1,13 +1,15 @@
 """The page that defines a metric and tries it."""
 
+import json
 import re
 from datetime import timedelta
 
 from django.utils import timezone
 
+from evalsvc.core.projects.deletion import delete_project
 from oneshot.deletion import purge_deleted_jobs
 from oneshot.models import Job
-from tests.metrics.kit import CITES, GROUNDED, define
+from tests.metrics.kit import CITES, GROUNDED, RATING, define
 from tests.support.api import work
 from tests.support.factories import RowFactory
 from tests.support.otlp import rag_trace
@@ -47,20 +49,34 @@ def test_a_rubric_is_tried_on_a_tracks_queries(track):
     assert "is in the contexts." in visitor.get(trial).text
 
 
+def test_a_column_is_tried_on_rows_with_no_answer_and_the_trial_goes_with_its_project(api):
+    job = api.score([{"user_input": "Why?", "rating": 0.25}], define=json.dumps({"own": RATING}), metrics="own")
+    visitor = signed_in(api.user)
+
+    trial = try_it(visitor, **RATING, source=f"job {job['eval_uid']}")
+    work()
+    assert "0.25" in visitor.get(trial).text
+
+    delete_project(Job.objects.first().project)
+    assert not Job.objects.exists()
+
+
 def test_a_trial_that_cannot_run_says_why(api):
     def page(**fields):
         return signed_in(api.user).post("/own-metrics", {"name": "own", "try": "", "source": "typed", **fields}).text
 
     assert "no answer to try it on" in page(**CITES)
     assert "missing )" in page(kind="pattern", pattern="(", response="Yes.")
+    assert "no more than 1000" in page(**GROUNDED, levels="bad\n" + "good" * 300, response="Yes.")
     assert "It needs rating, which no row has." in page(kind="column", column="rating", response="Yes.")
 
 
 def test_saving_the_form_changes_only_what_was_edited(api):
-    created = define(api, "own", GROUNDED | {"levels": ["bad", "good"], "higher_is_better": False})
+    created = define(api, "own", GROUNDED | {"levels": ["very\nbad", "good"], "higher_is_better": False})
     visitor = signed_in(api.user)
     shown = visitor.get("/own-metrics/own").context["form"].initial
+    levels = shown["levels"].replace("\n", "\r\n") + "\r\n"
 
-    visitor.post("/own-metrics/own", shown | {"levels": "bad\r\ngood\r\n", "pattern": "left over", "meaning": "New."})
+    visitor.post("/own-metrics/own", shown | {"levels": levels, "pattern": "left over", "meaning": "New."})
 
     assert api.get("/metrics/own").json() == created | {"meaning": "New."}

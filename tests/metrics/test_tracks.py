@@ -100,3 +100,19 @@ def test_a_rubric_on_the_embedded_judge_is_skipped_with_the_reason(track, settin
 
     assert track.queries()[0]["metrics"] == {}
     assert "needs an LLM judge" in track.detail()["metrics_skipped"]["grounded"]
+
+
+def test_a_change_of_rule_is_not_put_down_to_a_release(track):
+    def release(version):
+        row = RowFactory(response="See [1].")
+        track.score(*(rag_trace({"evalsvc.metadata.release": version}, row=row) for _ in range(8)))
+
+    use(track, "cites", CITES)
+    release("old")
+    track.api.patch("/metrics/cites", {"pattern": "Source:"})
+    release("new")
+
+    groups = track.api.get(f"{track.path}/groups", by="release").json()["groups"]
+    found = {group["value"]: (group["metrics"]["cites"]["count"], group["worse_on"]) for group in groups}
+    assert found == {"old": (0, []), "new": (8, [])}
+    assert "earlier scores are left out" in signed_in(track.api.user).get(f"/tracks/{track.uid}/groups?by=release").text

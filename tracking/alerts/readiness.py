@@ -11,9 +11,9 @@ from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.statistics import drift
 from tracking.alerts.models import AlertKind, AlertRule
 from tracking.alerts.series import Series, recent_series, subject, turned
-from tracking.choice import skipped_on
 from tracking.health import hold_up
 from tracking.models import TraceState, Track
+from tracking.planning import skipped_on
 from tracking.spending import tokens_left
 
 # A metric has stopped when the newest queries lack it, though at its earlier rate this many would have had it.

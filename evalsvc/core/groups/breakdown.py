@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Case, Expression, Q, QuerySet, When
 
+from evalsvc.core.data.selectors import score_of
 from evalsvc.core.groups.tallies import Tallies, Tally, tally
 from evalsvc.scoring.metrics import in_order
 from evalsvc.scoring.metrics.metric import Metric
@@ -14,8 +15,13 @@ from evalsvc.scoring.statistics.groups import Sums, clearly_lower
 PASSES = "diagnosed ok"
 
 
-def break_down(samples: QuerySet[Any], key: str, catalogue: Mapping[str, Metric]) -> dict[str, Any]:
-    tallies = tally(samples, key, in_order(catalogue))
+def break_down(
+    samples: QuerySet[Any], key: str, catalogue: Mapping[str, Metric], only: Mapping[str, Q] | None = None
+) -> dict[str, Any]:
+    """`only` says which samples' scores count, for any metric on which not all do."""
+    scores: dict[str, Expression] = {name: score_of(name) for name in in_order(catalogue)}
+    scores |= {name: Case(When(counted, then=scores[name])) for name, counted in (only or {}).items() if name in scores}
+    tallies = tally(samples, key, scores)
     shown = sum(group.count for group in tallies.groups.values())
     named = sum(value is not None for value in tallies.groups)
     scored = {name: catalogue[name] for name, sums in tallies.whole.scores.items() if sums.count}

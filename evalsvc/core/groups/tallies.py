@@ -1,15 +1,14 @@
 """Has the database add up each group, so that no row need be read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import Expression, QuerySet
 
 from evalsvc.core.data.metadata import MAX_FILTER_CHARS, MetadataText
-from evalsvc.core.data.selectors import score_of
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.statistics.groups import Sums
 
@@ -53,8 +52,9 @@ class Tallies:
     values: int
 
 
-def tally(samples: QuerySet[Any], key: str, metrics: Sequence[str]) -> Tallies:
-    scores = {f"score_{number}": score_of(metric) for number, metric in enumerate(metrics)}
+def tally(samples: QuerySet[Any], key: str, by_metric: Mapping[str, Expression]) -> Tallies:
+    metrics = list(by_metric)
+    scores = {f"score_{number}": score for number, score in enumerate(by_metric.values())}
     selected, params = samples.order_by().values("diagnosis", label=MetadataText(key), **scores).query.sql_with_params()
     sums = [
         "COUNT(*)",

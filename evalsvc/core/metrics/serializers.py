@@ -6,12 +6,18 @@ from evalsvc.core.api.requests import Flag, Text
 from evalsvc.core.api.serializers import PlainSerializer
 from evalsvc.scoring.metrics import METRICS, own
 from evalsvc.scoring.metrics.own.pattern import PatternError, compiled
-from evalsvc.scoring.samples import COLUMNS
+from evalsvc.scoring.samples import ANSWERABLE, COLUMNS, ID_COLUMNS
 
 MAX_OWN_METRICS = 50
 KINDS = list(own.KINDS)
-# Exports have columns of these names, and in a template the last three would hide a dict's methods.
-RESERVED = {*COLUMNS, "row_id", "trace_id", "diagnosis", "metadata", "user_feedback", "items", "keys", "values"}
+RESERVED = {
+    # An export that is uploaded again would have its scores read as one of these.
+    *(*COLUMNS, *ID_COLUMNS, ANSWERABLE, "history"),
+    # Exports have these columns already.
+    *("row_id", "trace_id", "diagnosis", "null_reasons", "metadata", "user_feedback"),
+    # In a template, these would hide a dict's methods.
+    *("items", "keys", "values"),
+}
 
 
 class NewName(serializers.RegexField):
@@ -50,6 +56,10 @@ class Definition(PlainSerializer):
         except PatternError as error:
             raise serializers.ValidationError(str(error)) from None
         return pattern
+
+    def validate_levels(self, levels: list[str] | None) -> list[str] | None:
+        """The prompt and the page give each level one line."""
+        return levels and [" ".join(level.split()) for level in levels]
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         kind, given = attrs["kind"], {name: value for name, value in attrs.items() if value is not None}

@@ -25,7 +25,7 @@ def metric(name: str, column: str) -> Metric:
 def _as_number(value: Any) -> float:
     if (boolean := as_boolean(value)) is not None:
         return float(boolean)
-    if isinstance(value, str) and DECIMAL_COMMA.fullmatch(value):
+    if isinstance(value, str) and DECIMAL_COMMA.fullmatch(value.strip()):
         value = value.replace(",", ".")
     try:
         return float(value)

@@ -2,7 +2,7 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from functools import cache, partial
 from typing import Any
 
 import re2
@@ -13,36 +13,45 @@ from evalsvc.scoring.samples import Cell, NullReason
 # At worst RE2 runs each instruction of a pattern on each byte. A class of all letters takes about 1,200 of them.
 MAX_INSTRUCTIONS = 10_000
 MAX_STEPS = 100_000_000
+# Each step also copies the places of the named groups. So many take about as long as the step itself.
+GROUPS_PER_STEP = 10
+# For one pattern's program and caches. The library keeps the last 128.
+MAX_MEMORY = 2 * 1024 * 1024
 # Fewer than these take less time than handing them to a thread.
 FEW_STEPS = 100_000
 MATCH_SHOWN = 200
+TOO_COMPLEX = "The pattern is too complex. Make its counted repeats, such as {500}, smaller."
 
-# Slow searches share one thread, so they take at most one core and hold up nothing but each other.
-_slow_searches = ThreadPoolExecutor(1, "pattern")
+# The engine gives a project one search at a time, so that its slow ones hold up only its own.
+_slow_searches = ThreadPoolExecutor(16, "pattern")
 
 
 class PatternError(Exception):
     """The message says what is wrong with the pattern."""
 
 
-@lru_cache(maxsize=64)
 def compiled(pattern: str) -> Any:
     options = re2.Options()
-    options.log_errors, options.never_capture = False, True
+    options.log_errors, options.never_capture, options.max_mem = False, True, MAX_MEMORY
     try:
         program = re2.compile(pattern, options)
     except re2.error as error:
         cause = error.args[0].decode(errors="replace")
+        if cause.startswith("pattern too large"):
+            raise PatternError(TOO_COMPLEX) from None
         raise PatternError(f"This is not RE2, which has no lookaround or backreferences: {cause:.200}.") from None
     if program.programsize > MAX_INSTRUCTIONS:
-        raise PatternError("The pattern is too complex. Make its counted repeats, such as {500}, smaller.")
+        raise PatternError(TOO_COMPLEX)
     return program
 
 
 def metric(name: str, pattern: str) -> Metric:
+    # Not before it is needed, since pages make metrics only to show them.
+    compiled_once = cache(partial(compiled, pattern))
+
     async def score(*_: object, response: str) -> Cell:
-        program = compiled(pattern)
-        steps = program.programsize * len(response.encode())
+        program = compiled_once()
+        steps = program.programsize * (1 + program.groups // GROUPS_PER_STEP) * len(response.encode())
         if steps > MAX_STEPS:
             error = "The answer is too long for so complex a pattern."
             return Cell(null_reason=NullReason.TOO_LONG, evidence={"error": error})

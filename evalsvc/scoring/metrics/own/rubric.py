@@ -7,8 +7,9 @@ from evalsvc.scoring.metrics.metric import Call, Metric
 from evalsvc.scoring.samples import OPTIONAL_COLUMNS, REQUIRED_COLUMNS, Cell, Sample
 
 PROMPT_TOKENS = 230
-# With so many levels the prompt also has Ragas's examples.
-RAGAS_LEVELS, EXAMPLE_TOKENS = 5, 350
+# Ragas's examples score from 1 to 5, so only a rubric with as many levels gets them.
+LEVELS_IN_EXAMPLES = 5
+EXAMPLE_TOKENS = 350
 REPLY_CHARS = 250
 
 
@@ -23,7 +24,7 @@ def metric(name: str, question: str, levels: Sequence[str] | None) -> Metric:
 
     def calls(sample: Sample) -> Iterator[Call]:
         texts = (sample.user_input, sample.response or "", *sample.retrieved_contexts, sample.reference or "")
-        examples = EXAMPLE_TOKENS if len(levels or ()) == RAGAS_LEVELS else 0
+        examples = EXAMPLE_TOKENS if len(levels or ()) == LEVELS_IN_EXAMPLES else 0
         yield Call("rubric", PROMPT_TOKENS + examples, (question, *(levels or ()), *texts), REPLY_CHARS)
 
     return Metric(

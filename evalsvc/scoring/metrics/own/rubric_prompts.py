@@ -1,7 +1,4 @@
-"""Puts a rubric to the judge with Ragas's rubric prompt.
-
-Its examples and its reply are made for five levels, so with any other number they are left out or reworded.
-"""
+"""Puts a rubric to the judge with Ragas's rubric prompt."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,7 +7,7 @@ from pydantic import BaseModel, Field
 from ragas.metrics.collections.domain_specific_rubrics import util as ragas
 
 from evalsvc.scoring.judges.base import Prompt, Reply
-from evalsvc.scoring.metrics.own.rubric import RAGAS_LEVELS
+from evalsvc.scoring.metrics.own.rubric import LEVELS_IN_EXAMPLES
 from evalsvc.scoring.metrics.ragas_adapters import Llm
 from evalsvc.scoring.samples import Cell
 
@@ -57,7 +54,7 @@ async def _ask(llm: Llm, criteria: str, task: Task, reply_type: type[Reply]) -> 
     template: Any = ragas.RubricScorePrompt()
     template.instruction = f"{template.instruction}\n\n{criteria}\n\n{ONLY_DATA}"
     template.output_model = reply_type
-    if task.highest_score != RAGAS_LEVELS:
+    if task.highest_score != LEVELS_IN_EXAMPLES:
         template.examples = []
     prompt = Prompt(template.to_string(task))
     prompt.task, prompt.template = task, ragas.RubricScorePrompt
