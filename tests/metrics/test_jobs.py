@@ -13,7 +13,7 @@ from evalsvc.scoring.metrics import STANDARD, own
 from evalsvc.scoring.metrics.own import rubric_prompts
 from evalsvc.scoring.metrics.ragas_adapters import Llm
 from evalsvc.scoring.samples import Assignment, Cell, Sample
-from oneshot import services
+from oneshot import quick, services
 from oneshot.models import Job
 from tests.metrics.kit import APOLOGY, CITES, GROUNDED, RATING, define, score, values
 from tests.support.api import PREFIX, work
@@ -75,6 +75,16 @@ def test_a_project_has_one_search_at_a_time_and_holds_up_no_other(judge):
         await engine.aclose()
 
     asyncio.run(run())
+
+
+def test_a_row_of_slow_patterns_keeps_its_lease(api, monkeypatch):
+    monkeypatch.setattr(quick, "BEAT_SECONDS", -1)
+    api.submit(answers("Sorry [1].", "No."), define=json.dumps({"a": CITES, "b": APOLOGY}), metrics="a,b")
+    job, renewals = Job.objects.get(), []
+
+    [cells] = quick.score_for_a_beat(job, list(job.rows.order_by("row_id")), lambda: renewals.append(1)).values()
+
+    assert ([cell.value for cell in cells.values()], len(renewals)) == ([1, 1], 1)
 
 
 def test_a_column_takes_scores_and_booleans_and_nothing_else(api):

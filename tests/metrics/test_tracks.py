@@ -66,7 +66,8 @@ def test_a_column_is_the_metadata_and_its_absence_is_explained(track):
 
 def test_an_alert_fires_on_it_and_a_new_definition_is_no_recovery(track):
     use(track, "apology", APOLOGY)
-    track.api.post(f"{track.path}/alerts", {"kind": "metric_floor", "metric": "apology", "threshold": 0.2})
+    form = {"kind": "metric_floor", "metric": "apology", "threshold": 0.2, "format": "webhook"}
+    signed_in(track.api.user).post(f"/tracks/{track.uid}/alerts", form)
     track.score(*answered("Sorry.", 20))
     assert "apology is 1.00" in checked_rule(track)["message"]
 
