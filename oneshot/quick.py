@@ -6,32 +6,38 @@ evidence.
 
 import asyncio
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from evalsvc.core.data.bulk import insert_many
 from evalsvc.core.models import StoredCell
 from evalsvc.core.work.batch import BEAT_SECONDS
 from evalsvc.scoring.cells import score_cell
 from evalsvc.scoring.metrics.metric import Metric
-from evalsvc.scoring.samples import Cell
+from evalsvc.scoring.samples import Cell, Sample
 from oneshot.models import Job, Row
 
 CellsByRow = dict[Row, dict[str, Cell]]
 
 
-def score_for_a_beat(job: Job, rows: Sequence[Row]) -> CellsByRow:
-    """At least the first row. A slow pattern must outlast neither the lease nor a cancellation."""
-    return asyncio.run(_score(rows, [job.catalogue[name] for name in job.metrics]))
+def score_for_a_beat(job: Job, rows: Sequence[Row], keep_alive: Callable[[], object]) -> CellsByRow:
+    """At least the first row. Slow patterns must outlast neither the lease nor a cancellation, even within one row."""
+    metrics = [job.catalogue[name] for name in job.metrics]
+    samples = ((row, row.sample.judged) for row in rows)
+    unscored = ((row, sample, metric) for row, sample in samples for metric in metrics)
+    scored: CellsByRow = {row: {} for row in rows}
+    asyncio.run(_score(unscored, scored))
+    while rows and len(scored[rows[0]]) < len(metrics):
+        keep_alive()
+        asyncio.run(_score(unscored, scored))
+    return {row: cells for row, cells in scored.items() if len(cells) == len(metrics)}
 
 
-async def _score(rows: Sequence[Row], metrics: list[Metric]) -> CellsByRow:
-    scored, deadline = {}, time.monotonic() + BEAT_SECONDS
-    for row in rows:
-        sample = row.sample.judged
-        scored[row] = {metric.name: await score_cell(sample, metric) for metric in metrics}
+async def _score(unscored: Iterator[tuple[Row, Sample, Metric]], scored: CellsByRow) -> None:
+    deadline = time.monotonic() + BEAT_SECONDS
+    for row, sample, metric in unscored:
+        scored[row][metric.name] = await score_cell(sample, metric)
         if time.monotonic() > deadline:
-            break
-    return scored
+            return
 
 
 def store_evidence(job: Job, scored: Mapping[Row, Mapping[str, Cell]]) -> None:

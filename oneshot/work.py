@@ -139,7 +139,7 @@ def _score_rows(piece: Slice, lease: Lease[Slice], judge: JudgeConfig) -> None:
 
 def _score_quickly(piece: Slice, lease: Lease[Slice]) -> None:
     job = piece.job
-    scored = quick.score_for_a_beat(job, list(job.rows.filter(row_id__in=piece.row_ids, scored=False)))
+    scored = quick.score_for_a_beat(job, list(job.rows.filter(row_id__in=piece.row_ids, scored=False)), lease.renew)
     for row, cells in scored.items():
         row.set_cells(cells)
     with lease.fence() as held:
