@@ -36,7 +36,7 @@ def _costs_of_refusals(summary: dict[str, Any], analysis: dict[str, Any]) -> Ite
     for name, metric in analysis["metrics"].items():
         if not (count := metric.get("scored_refusals")):
             continue
-        mean, without = summary[name]["mean"], metric["mean_without_refusals"]
+        mean, without = summary[name]["mean"], metric.get("mean_without_refusals")
         if without is None:
             if mean != (1 if METRICS[name].higher_is_better else 0):
                 yield f"{name} is {mean:.3f}, on nothing but {count:,} of them"

@@ -58,11 +58,11 @@ def _about_refusals(metric: str, scores: list[float], refusals: list[Row]) -> di
         "right_refusals": sum(row.null_reasons.get(metric) == NullReason.NO_CLAIMS for row in refusals)
     }
     theirs = [row.scores[metric] for row in refusals if metric in row.scores]
-    if metric not in STANDARD or not theirs:
-        return about
-    others = len(scores) - len(theirs)
-    mean = round(max(0.0, sum(scores) - sum(theirs)) / others, DECIMALS) if others else None
-    return about | {"scored_refusals": len(theirs), "mean_without_refusals": mean}
+    if metric in STANDARD and theirs:
+        about["scored_refusals"] = len(theirs)
+        if others := len(scores) - len(theirs):
+            about["mean_without_refusals"] = round(max(0.0, sum(scores) - sum(theirs)) / others, DECIMALS)
+    return about
 
 
 def _reads_ids(metric: str, job: Job) -> bool:

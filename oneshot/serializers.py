@@ -134,9 +134,7 @@ class MetricAnalysis(PlainSerializer):
         required=False, help_text="The `no_claims` nulls of questions that the app was right to refuse."
     )
     scored_refusals = serializers.IntegerField(required=False, help_text="The right refusals that are in the mean.")
-    mean_without_refusals = serializers.FloatField(
-        required=False, allow_null=True, help_text="Null if no other row has a score."
-    )
+    mean_without_refusals = serializers.FloatField(required=False, help_text="Absent if no other row has a score.")
 
 
 class Analysis(PlainSerializer):

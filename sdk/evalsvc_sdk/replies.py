@@ -55,7 +55,7 @@ class _LaterMetricAnalysis(TypedDict, total=False):
     right_refusals: int
     # The right refusals that are in the mean, and the mean of the other rows if there are any.
     scored_refusals: int
-    mean_without_refusals: float | None
+    mean_without_refusals: float
 
 
 class MetricAnalysis(_LaterMetricAnalysis):
