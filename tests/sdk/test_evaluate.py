@@ -14,6 +14,7 @@ import pytest
 
 from evalsvc_sdk import ApiError, Client, ConfigurationError, EvalsvcError, NetworkError, evaluate, rank
 from evalsvc_sdk.experiments import service
+from evalsvc_sdk.experiments.answers import UnusableAnswerError, columns_of
 from evalsvc_sdk.jobs import Jobs
 
 RECALL = "retrieval_recall"
@@ -187,6 +188,18 @@ def test_further_parameters_get_columns_and_the_datas_own_retrieval_is_named():
 
     assert result.rows[0]["response"] == "de 3"
     assert "the data's own `retrieved_context_ids` were scored" in repr(result)
+
+
+def test_a_default_that_hides_a_column_is_warned_of():
+    result = run(lambda question, tenant=None: right(question), [QUESTIONS[0] | {"tenant": "north"}])
+
+    assert "not given the column `tenant`" in result.warnings[0]
+
+
+@pytest.mark.parametrize("ids", [{1, 2}, b"12"])
+def test_ids_that_would_be_misread_are_not_used(ids):
+    with pytest.raises(UnusableAnswerError):
+        columns_of({"ids": ids})
 
 
 def test_calls_run_together_up_to_the_bound():

@@ -104,7 +104,9 @@ def _listed(value: object) -> list[object]:
         return []
     if (records := records_of(value)) is not None:
         return list(records)
-    if isinstance(value, Iterable) and not isinstance(value, Mapping) and find_text(value) is None:
+    if isinstance(value, set | frozenset) and len(value) > 1:
+        raise _unusable("Contexts and ids must come in ranked order, which a set does not keep", value)
+    if isinstance(value, Iterable) and not isinstance(value, Mapping | bytes) and find_text(value) is None:
         return list(value)
     return [value]
 

@@ -27,13 +27,21 @@ class App:
             raise TypeError(f"`app` must be a function that takes a question, not {type(function).__name__}.")
         self._function = function
         self._caller = caller
-        self.columns = _further_parameters(function)
+        further = _further_parameters(function)
+        self.columns = [parameter.name for parameter in further if parameter.default is parameter.empty]
+        self._defaulted = [parameter.name for parameter in further if parameter.default is not parameter.empty]
 
-    def check(self, questions: Sequence[Columns]) -> None:
+    def check(self, questions: Sequence[Columns]) -> list[str]:
+        """Raises if the app cannot be called. Returns warnings."""
         present = dict.fromkeys(name for row in questions for name in row)
         for name in self.columns:
             if name not in present:
                 raise TypeError(f"The app's parameter `{name}` has no default, and is not among {list(present)}.")
+        return [
+            f"The app is not given the column `{name}`, because its parameter of that name has a default."
+            for name in self._defaulted
+            if name in present
+        ]
 
     def answer_all(self, questions: Sequence[Columns], journal: Journal, progress: Progress) -> list[Answer]:
         asked = [self._asked(row) for row in questions]
@@ -80,7 +88,7 @@ class App:
         return answer
 
 
-def _further_parameters(function: Callable[..., Any]) -> list[str]:
+def _further_parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
     try:
         signature = inspect.signature(function)
     except ValueError:  # Some built-in functions have none.
@@ -90,11 +98,9 @@ def _further_parameters(function: Callable[..., Any]) -> list[str]:
     except TypeError:
         raise TypeError("The app must take the question as its first argument.") from None
     return [
-        name
+        parameter
         for name, parameter in signature.parameters.items()
-        if name not in filled
-        and parameter.default is parameter.empty
-        and parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+        if name not in filled and parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
     ]
 
 

@@ -78,8 +78,8 @@ def evaluate(
         scoring = Scoring(client, chosen, settings, (name or _name_of(app, data))[:MAX_NAME_CHARS], judge, reuse)
         dataset = read_questions(client, data, columns or {})
         questions = dataset["rows"]
-        tested.check(questions)
-        for warning in dataset["warnings"] + scoring.rehearse(questions):
+        about_data = dataset["warnings"] + tested.check(questions)
+        for warning in about_data + scoring.rehearse(questions):
             display.note(f"Warning: {warning}")
         earlier = None if baseline is None else Baseline.find(client, baseline, options)
         if earlier:
@@ -91,7 +91,7 @@ def evaluate(
             result = client.jobs.result(job["eval_uid"])
             comparison = earlier.compare(client, result, chosen.names) if earlier else None
     errors = {row_id: answer.error for row_id, answer in enumerate(answers) if answer.error is not None}
-    warnings = [*dataset["warnings"], *tested.warnings(questions, answers), *map(without_flags, scoring.warnings(job))]
+    warnings = [*about_data, *tested.warnings(questions, answers), *map(without_flags, scoring.warnings(job))]
     return Evaluation(job, result, errors, list(dict.fromkeys(warnings)), comparison, service)
 
 
