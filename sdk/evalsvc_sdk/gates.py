@@ -34,6 +34,9 @@ class Requirement:
         analysis = job["analysis"]["metrics"][self.metric]
         # A row that never had the input is not held against the app, nor is a right refusal. An empty retrieval is.
         reasons = analysis["nulls"] | {"missing_input": 0, "nothing_retrieved": analysis.get("nothing_retrieved", 0)}
+        if job.get("definitions", {}).get(self.metric, {}).get("kind") == "column":
+            # Its input is the score itself, so a few filled cells must not speak for a blank column.
+            reasons["missing_input"] = analysis["nulls"].get("missing_input", 0)
         reasons["no_claims"] = reasons.get("no_claims", 0) - analysis.get("right_refusals", 0)
         counted = {reason: count for reason, count in reasons.items() if count}
         nulls = sum(counted.values())

@@ -13,6 +13,7 @@ from evalsvc.scoring.metrics import STANDARD, own
 from evalsvc.scoring.metrics.own import rubric_prompts
 from evalsvc.scoring.metrics.ragas_adapters import Llm
 from evalsvc.scoring.samples import Assignment, Cell, Sample
+from evalsvc_sdk.gates import Requirement
 from oneshot import quick, services
 from oneshot.models import Job
 from tests.metrics.kit import APOLOGY, CITES, GROUNDED, RATING, define, score, values
@@ -95,6 +96,14 @@ def test_a_column_takes_scores_and_booleans_and_nothing_else(api):
     assert values(rows) == [0.25, 1, 0.5, 0, 0, *["invalid_value"] * 6, *["missing_input"] * 2]
     assert "rating is 4" in rows[5]["evidence"]["own"]["error"]
     assert "leave out 6 of the values for own" in Job.objects.get().all_warnings[-1]
+
+
+def test_a_mostly_blank_column_passes_no_gate(api):
+    job = api.score(
+        [RowFactory(rating=value) for value in (1, None, None)], define=json.dumps({"own": RATING}), metrics="own"
+    )
+
+    assert "null on 2 of 3 rows" in Requirement.parse("own>=0.9").failure(job, max_nulls=0.1)
 
 
 def test_a_column_needs_no_answer_and_is_never_reused_for_another_value(api):
