@@ -7,9 +7,10 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from evalsvc.core.data.db import delete_in_batches, writing
-from evalsvc.core.models import Project, StoredCell
+from evalsvc.core.models import Project, Review, StoredCell
 from evalsvc.core.projects.deletion import project_deleted
 from oneshot.models import Job, Row, Slice
+from oneshot.selectors import same_file_jobs
 from oneshot.services import cancel_job
 
 logger = logging.getLogger(__name__)
@@ -38,6 +39,8 @@ def _purge(job: Job) -> None:
     # The slices go first: once they are gone, no worker can add a cell.
     delete_in_batches(Slice.objects.filter(job=job))
     delete_in_batches(StoredCell.objects.filter(collection=job.uid))
+    if not same_file_jobs(job).exists():
+        delete_in_batches(Review.objects.filter(collection=job.reviews_uid))
     delete_in_batches(Row.objects.filter(job=job))
     try:
         default_storage.delete(job.dataset_path)

@@ -43,6 +43,7 @@ class Job(Leased, Metered):
     metrics_skipped = models.JSONField()
     warnings = models.JSONField()
     scored_again_from = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    first_uid = models.UUIDField(null=True, help_text="Of the job that the file came with, if that was another.")
 
     judge_name = models.CharField(max_length=40, default=DEFAULT)
     judge = models.JSONField(null=True)
@@ -85,6 +86,10 @@ class Job(Leased, Metered):
         """Those about the file, and then those about its scores."""
         about_scores = cautions(self.summary, self.analysis, self.rows_total) if self.summary and self.analysis else ()
         return [*self.warnings, *about_scores]
+
+    @property
+    def reviews_uid(self) -> uuid.UUID:
+        return self.first_uid or self.uid
 
     @cached_property
     def catalogue(self) -> Catalogue:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.db.models.lookups import Exact
 
 from evalsvc.core.data.metadata import MetadataText, with_metadata
@@ -20,6 +20,11 @@ def jobs_of(project: Project, params: Mapping[str, str] | None = None, status: s
 
 def job_of(project: Project, uid: str) -> Job:
     return one_or_404(jobs_of(project), uid=uid)
+
+
+def same_file_jobs(job: Job) -> QuerySet[Job]:
+    """The job that a file came with, and those that scored it again."""
+    return jobs_of(job.project).filter(Q(uid=job.reviews_uid) | Q(first_uid=job.reviews_uid))
 
 
 def row_of(job: Job, row_id: int) -> Row:

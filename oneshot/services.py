@@ -86,6 +86,7 @@ def create_job(
         reuse=reuse,
         judge_name=judge,
         scored_again_from=scored_again_from,
+        first_uid=scored_again_from.reviews_uid if scored_again_from else None,
         params=params or {},
         format=format,
         column_map=columns or {},

@@ -4,6 +4,7 @@ from rest_framework.routers import SimpleRouter
 from oneshot.api import DecisionViewSet, JobViewSet, ResultViewSet
 from oneshot.comparisons.api import ComparisonViewSet
 from oneshot.groups import JobGroupViewSet
+from oneshot.reviews.api import JobReviewViewSet
 
 router = SimpleRouter(trailing_slash=False, use_regex_path=False)
 router.register("oneshot/jobs", JobViewSet, basename="job")
@@ -14,4 +15,8 @@ router.register("oneshot", ComparisonViewSet, basename="comparison")
 urlpatterns = [
     *router.urls,
     path("oneshot/jobs/<str:eval_uid>/groups", JobGroupViewSet.as_view({"get": "groups"}), name="job-group-list"),
+    path(
+        "oneshot/jobs/<str:eval_uid>/ratings", JobReviewViewSet.as_view({"post": "ratings"}), name="job-ratings-import"
+    ),
+    *JobReviewViewSet.routes("oneshot/jobs/<str:eval_uid>", "job"),
 ]

@@ -8,7 +8,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from evalsvc.core.data.db import delete_in_batches, lock, writing
-from evalsvc.core.models import Project, StoredCell
+from evalsvc.core.models import Project, Review, StoredCell
 from evalsvc.core.projects.deletion import project_deleted
 from tracking import stats
 from tracking.alerts.models import Delivery
@@ -81,6 +81,7 @@ def _delete_traces(track: Track, traces: QuerySet[Trace]) -> None:
             locked = lock(batch)
             stats.uncount(track.pk, locked)
             StoredCell.objects.filter(collection=track.uid, item__in=locked).delete()
+            Review.objects.filter(collection=track.uid, item__in=locked).delete()
             Trace.objects.filter(pk__in=locked).only("pk").delete()
 
 

@@ -11,7 +11,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from evalsvc.core.data.db import lock
-from evalsvc.core.models import StoredCell
+from evalsvc.core.models import Review, StoredCell
 from evalsvc.core.work.wakeups import wake
 from tracking import facets, stats
 from tracking.models import QUEUE, Trace, TraceState, Track
@@ -40,12 +40,12 @@ def store_later_queries(track: Track, first: Trace, readings: Sequence[Reading])
     new = Trace.objects.bulk_create(
         _record(first, position, reading) for position, reading in wanted.items() if position not in kept
     )
-    # Cells go by a digest of their inputs, so those that still fit are not paid for again.
-    cells = StoredCell.objects.filter(collection=track.uid)
-    for record in new:
-        if record.position in outdated:
-            cells.filter(item=outdated[record.position]).update(item=record.pk)
-    cells.filter(item__in=outdated.values()).delete()
+    # Cells and reviews hold a digest of their text, so those that still fit count, and nothing is paid for again.
+    for attached in (StoredCell.objects.filter(collection=track.uid), Review.objects.filter(collection=track.uid)):
+        for record in new:
+            if record.position in outdated:
+                attached.filter(item=outdated[record.position]).update(item=record.pk)
+        attached.filter(item__in=outdated.values()).delete()
     wake(QUEUE)
 
 

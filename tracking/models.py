@@ -10,6 +10,7 @@ from evalsvc.scoring.metrics import catalogue
 from evalsvc.scoring.metrics.metric import Catalogue
 from evalsvc.scoring.samples import ID_COLUMNS, id_columns
 from tracking.extraction.values import decoded
+from tracking.reviews.lots import Lot
 
 QUEUE = "traces"
 
@@ -155,6 +156,9 @@ class Trace(Leased, Metered, ScoredSample):
             ),
             models.Index(
                 fields=["spans_expire_at"], condition=models.Q(spans_expire_at__isnull=False), name="spans_expiring"
+            ),
+            models.Index(
+                "track", "state", Lot("id"), "started_at", condition=models.Q(state="scored"), name="review_queue"
             ),
         ]
 

@@ -32,6 +32,10 @@ def buckets(track: Track, filters: Filters, bucket: str) -> list[dict[str, Any]]
     return _report(_hours(track, filters), bucket)
 
 
+def totals(track: Track, filters: Filters) -> Totals:
+    return Totals.sum([Totals(), *(each for _, each in _hours(track, filters))])
+
+
 @dataclass(frozen=True)
 class Sample:
     size: int

@@ -2,6 +2,7 @@ from django.urls import path
 
 from tracking.groups import TrackGroupViewSet
 from tracking.queries.api import QueryViewSet
+from tracking.reviews.api import TrackReviewViewSet
 
 urlpatterns = [
     path("tracks/<str:track_uid>/queries", QueryViewSet.as_view({"get": "list"}), name="query-list"),
@@ -11,4 +12,5 @@ urlpatterns = [
     path("tracks/<str:track_uid>/stats", QueryViewSet.as_view({"get": "stats"}), name="stats"),
     path("tracks/<str:track_uid>/export", QueryViewSet.as_view({"get": "export"}), name="export"),
     path("tracks/<str:track_uid>/groups", TrackGroupViewSet.as_view({"get": "groups"}), name="track-group-list"),
+    *TrackReviewViewSet.routes("tracks/<str:track_uid>", "track"),
 ]

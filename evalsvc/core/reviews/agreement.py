@@ -1,0 +1,138 @@
+"""What the reviews show: how well the judge agrees with people, and the rate once it is corrected by them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, fields
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from evalsvc.core.reviews.progress import Progress
+from evalsvc.scoring.statistics.good_rate import MIN_REVIEWS, Values, good_rate
+from evalsvc.scoring.statistics.separation import Separation, concord, separation
+
+MOST_DISAGREEMENTS = 100
+MOST_PAIRS = 20
+NO_SEPARATION = dict.fromkeys(field.name for field in fields(Separation))
+
+
+def agreement(progress: Progress) -> dict[str, Any]:
+    metric, decided = progress.metric, _decided(progress)
+    scores = {key: score for key in decided if (score := progress.items[key].scores.get(metric)) is not None}
+    found = _separation(progress, scores)
+    disagreements = _disagreements(progress, scores, found["threshold"])
+    rate = corrected_rate(progress)
+    return {
+        "metric": metric,
+        **found,
+        "unscored": len(decided) - len(scores),
+        "split": len(progress.verdicts) - len(decided),
+        "outdated": progress.outdated,
+        "disagreement_count": len(disagreements),
+        "disagreements": disagreements[:MOST_DISAGREEMENTS],
+        "reviewers": _reviewers(progress),
+        "judges": _judges(progress),
+        **rate,
+        "warnings": [*rate["warnings"], *_warnings_of_picking(progress, scores)],
+    }
+
+
+def corrected_rate(progress: Progress) -> dict[str, Any]:
+    """The part of `agreement` that stands beside the judge's mean."""
+    sample = [key for key in progress.sample if key in progress.verdicts]
+    verdicts = np.array([progress.verdicts[key] for key in sample])
+    scores = np.array([progress.items[key].scores.get(progress.metric) for key in sample], dtype=float)
+    population = progress.collection.population(progress.metric)
+    rate = good_rate(verdicts, _turned(progress, scores), population if _is_upright(progress) else population.turned())
+    found = {
+        "total": population.size,
+        "judge_mean": round(population.mean, 6) if population.scored else None,
+        "sampled": len(sample),
+        "skipped": len(progress.sample) - len(sample),
+        "good_rate": asdict(rate) if rate else None,
+    }
+    return found | {"warnings": list(_warnings_of_rate(progress, found))}
+
+
+def _is_upright(progress: Progress) -> bool:
+    return progress.collection.catalogue[progress.metric].higher_is_better
+
+
+def _turned(progress: Progress, scores: Values) -> Values:
+    """Between scores as users know them and ones where higher is better, in either direction."""
+    return scores if _is_upright(progress) else (1 - scores).round(7)
+
+
+def _decided(progress: Progress) -> dict[int, bool]:
+    """By the majority. Where people are evenly split, the judge is neither right nor wrong."""
+    return {key: share > 0.5 for key, share in progress.verdicts.items() if share != 0.5}
+
+
+def _separation(progress: Progress, scores: Mapping[int, float]) -> dict[str, Any]:
+    good = np.array([progress.verdicts[key] > 0.5 for key in scores], dtype=bool)
+    found = separation(_turned(progress, np.array(list(scores.values()), dtype=float)), good)
+    if not found:
+        return {"count": len(scores), **NO_SEPARATION}
+    return {"count": len(scores), **asdict(found), "threshold": float(_turned(progress, np.array(found.threshold)))}
+
+
+def _disagreements(progress: Progress, scores: Mapping[int, float], threshold: float | None) -> list[dict[str, Any]]:
+    """The furthest on the wrong side come first. With no threshold, the middle of the scale serves."""
+    line, sign = 0.5 if threshold is None else threshold, 1 if _is_upright(progress) else -1
+    margins = {key: sign * (score - line) for key, score in scores.items()}
+    wrong = [key for key, margin in margins.items() if (margin >= 0) != (progress.verdicts[key] > 0.5)]
+    items = [progress.items[key] for key in sorted(wrong, key=lambda key: -abs(margins[key]))]
+    return [
+        {**item.address, "user_input": item.user_input, "score": scores[item.key], "good": margins[item.key] < 0}
+        for item in items
+    ]
+
+
+def _reviewers(progress: Progress) -> list[dict[str, Any]]:
+    shared = defaultdict(list)
+    names = {}
+    for reviews in progress.reviews.values():
+        given = {review.reviewer: review.good for review in reviews if review.good is not None}
+        names |= {review.reviewer: review.reviewer_name for review in reviews}
+        for first, second in combinations(sorted(given), 2):
+            shared[first, second].append((given[first], given[second]))
+    pairs = sorted(shared, key=lambda pair: -len(shared[pair]))[:MOST_PAIRS]
+    return [{"reviewers": sorted(names[each] for each in pair), **asdict(concord(shared[pair]))} for pair in pairs]
+
+
+def _judges(progress: Progress) -> list[dict[str, Any]]:
+    """The one that agrees best comes first."""
+    judges = [
+        {"judge": each.judge, "eval_uid": each.eval_uid, "tokens_per_item": each.tokens_per_item}
+        | _separation(progress, each.scores)
+        for each in progress.collection.judges(progress.metric, _decided(progress))
+    ]
+    return sorted(judges, key=lambda judge: -(judge["auroc"] or 0))
+
+
+def _warnings_of_rate(progress: Progress, found: dict[str, Any]) -> Iterator[str]:
+    rate, count, skipped = found["good_rate"], found["sampled"], found["skipped"]
+    if not rate and len(progress.verdicts) >= MIN_REVIEWS:
+        yield (
+            f"Only {count} of the {len(progress.verdicts):,} reviews form an unbroken start of the queue, and an estimate "
+            f"takes {MIN_REVIEWS}. The others were picked by hand, or newer queries have come between them."
+        )
+    if rate and skipped:
+        lowest, highest = ((rate["estimate"] * count + good) / (count + skipped) for good in (0, skipped))
+        low, high = rate["ci95"]
+        if highest - lowest > (high - low) / 2:
+            yield (
+                f"{skipped:,} of the {count + skipped:,} in the sample were skipped. If those differ from the rest, "
+                f"the estimate could be anything from {lowest:.0%} to {highest:.0%}."
+            )
+    if progress.outdated:
+        yield f"Reviews of a text that has changed since are left out: {progress.outdated:,}."
+
+
+def _warnings_of_picking(progress: Progress, scores: Mapping[int, float]) -> Iterator[str]:
+    if picked := len(scores.keys() - set(progress.sample)):
+        yield (
+            f"{picked:,} of the {len(scores):,} reviews that measure the judge are outside the random sample. "
+            "If they were picked by their scores, its figures may not hold for the rest."
+        )

@@ -1,0 +1,1 @@
+"""Reviews of a job's rows."""
