@@ -8,6 +8,7 @@ from typing import Any
 
 from django.http import FileResponse
 
+from evalsvc.core.reviews.selectors import as_columns
 from oneshot.columns import NAMES, folded
 from oneshot.formats.exported import JSON_COLUMNS, TEXT_COLUMNS, defused
 from oneshot.models import Job, Row
@@ -20,12 +21,16 @@ MAX_KEY_CHARACTERS = 200
 
 def job_as_csv(job: Job) -> FileResponse:
     ours = ["row_id", *TEXT_COLUMNS, *job.metrics, *JSON_COLUMNS]
+    reviews = as_columns(job.reviews_uid, dict.fromkeys(range(job.rows_total), ""))
+    reviewed = sorted({heading for cells in reviews.values() for heading in cells})
     keys = _metadata_keys(job)
     # The byte order mark is what tells Excel that this is UTF-8.
     file = io.TextIOWrapper(tempfile.TemporaryFile(), "utf-8-sig", newline="")  # noqa: SIM115 (the response closes it)
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow([*ours, *_headings(keys, ours)])
-    writer.writerows(_cells(row, job.metrics, keys) for row in scored_rows(job).iterator(100))
+    writer.writerow([*ours, *_headings(keys, [*ours, *reviewed]), *reviewed])
+    for row in scored_rows(job).iterator(100):
+        verdicts = (_metadata_cell(reviews[row.row_id].get(heading)) for heading in reviewed)
+        writer.writerow([*_cells(row, job.metrics, keys), *verdicts])
     file.seek(0)
     return FileResponse(
         file.detach(), as_attachment=True, filename=f"{job.uid}.csv", content_type="text/csv; charset=utf-8"

@@ -1,6 +1,7 @@
 """A track's queries as a dataset."""
 
 import tempfile
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
@@ -11,6 +12,7 @@ from pydantic_core import to_json
 from evalsvc.core.data import paging
 from evalsvc.core.data.db import in_batches
 from evalsvc.core.files.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
+from evalsvc.core.reviews.selectors import as_columns
 from evalsvc.scoring.samples import COLUMNS
 from tracking.models import Trace, Track
 from tracking.selectors import Filters, filtered_traces, matching_ids
@@ -28,9 +30,9 @@ def export_queries(track: Track, filters: Filters, cursor: str | None) -> FileRe
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     headers, last, too_large = {}, None, 0
     batches = in_batches(matching.exclude(response=None)[: MAX_ROWS + 1], QUERIES_AT_ONCE)
-    answered = chain.from_iterable(batch.defer("sources").order_by("-started_at", "-pk") for batch in batches)
-    for count, trace in enumerate(answered):
-        line = _line(trace)
+    answered = chain.from_iterable(_with_reviews(track, batch) for batch in batches)
+    for count, (trace, reviews) in enumerate(answered):
+        line = _line(trace, reviews)
         if last and (count == MAX_ROWS or file.tell() + len(line) > MAX_BYTES):
             headers[CURSOR_HEADER] = paging.cursor_after(last, "started_at")
             break
@@ -43,6 +45,12 @@ def export_queries(track: Track, filters: Filters, cursor: str | None) -> FileRe
         headers[NOTE_HEADER] = _note(unanswered, too_large)
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename="queries.jsonl", content_type=JSONL, headers=headers)
+
+
+def _with_reviews(track: Track, batch: QuerySet[Trace]) -> Iterator[tuple[Trace, dict[str, Any]]]:
+    traces = list(batch.defer("sources").order_by("-started_at", "-pk"))
+    reviews = as_columns(track.uid, {trace.pk: trace.sample_digest for trace in traces})
+    return ((trace, reviews[trace.pk]) for trace in traces)
 
 
 def preview(track: Track, filters: Filters) -> dict[str, Any]:
@@ -67,20 +75,20 @@ def _note(unanswered: int, too_large: int) -> str:
     return f"Queries left out: {left_out}." if left_out else "No query matches."
 
 
-def _line(trace: Trace) -> bytes:
+def _line(trace: Trace, reviews: dict[str, Any]) -> bytes:
     """Nothing, for a query that no upload could hold even alone."""
-    row = _row(trace)
+    row = _row(trace, reviews)
     line = to_json(row) + b"\n"
     return line if len(line) <= MAX_BYTES and len(row) <= MAX_COLUMNS else b""
 
 
-def _row(trace: Trace) -> dict[str, Any]:
+def _row(trace: Trace, reviews: dict[str, Any]) -> dict[str, Any]:
     sample = trace.sample
     row = {column: getattr(sample, column) for column in COLUMNS}
     if not (trace.retrieved_contexts or trace.nothing_retrieved):
         # In a dataset, an empty list would say that nothing was retrieved.
         row["retrieved_contexts"] = None
-    row |= {"trace_id": trace.trace_id, "started_at": trace.started_at}
+    row |= {"trace_id": trace.trace_id, "started_at": trace.started_at, **reviews}
     if trace.position:
         row["position_in_trace"] = trace.position
     for key, value in trace.typed_metadata.items():

@@ -115,8 +115,8 @@ def _warnings_of_rate(progress: Progress, found: dict[str, Any]) -> Iterator[str
     rate, count, skipped = found["good_rate"], found["sampled"], found["skipped"]
     if not rate and len(progress.verdicts) >= MIN_REVIEWS:
         yield (
-            f"Only {count} of the {len(progress.verdicts):,} reviews form an unbroken start of the queue, and an estimate "
-            f"takes {MIN_REVIEWS}. The others were picked by hand, or newer queries have come between them."
+            f"An estimate takes {MIN_REVIEWS} reviews from the unbroken start of the queue, and there are {count}. "
+            "The others were picked by hand, or newer queries have come between them."
         )
     if rate and skipped:
         lowest, highest = ((rate["estimate"] * count + good) / (count + skipped) for good in (0, skipped))

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, cast
 
 from django.urls import URLPattern, path
 from drf_spectacular.utils import extend_schema
@@ -12,6 +12,7 @@ from evalsvc.core.api.serializers import Message
 from evalsvc.core.data import paging
 from evalsvc.core.data.selectors import one_or_404
 from evalsvc.core.metrics.selectors import check_known
+from evalsvc.core.models import User
 from evalsvc.core.reviews import selectors, serializers, services
 from evalsvc.core.reviews.agreement import agreement
 from evalsvc.core.reviews.collection import Collection
@@ -50,7 +51,7 @@ class ReviewViewSet(ViewSet):
     def create(self, request: Request, **_: Any) -> Response:
         """Save reviews by the key's owner, all or none. Each replaces their earlier one."""
         collection, reviews = self.collection(), validated(serializers.NewReviews, request.data)["reviews"]
-        services.save_addressed(collection, services.Reviewer.of(key_of(request).user), reviews)
+        services.save_addressed(collection, services.Reviewer.of(cast(User, key_of(request).owner)), reviews)
         return Response({"saved": len(reviews)})
 
     @extend_schema(parameters=[serializers.ReviewQuery], responses=serializers.ReviewPage)
