@@ -14,6 +14,7 @@ from evalsvc.cli.connection import connect, is_embedded
 from evalsvc.cli.errors import CommandError
 from evalsvc.cli.gates import Requirement, enforce
 from evalsvc.cli.progress import wait_with_progress
+from evalsvc.cli.ratings import import_ratings
 from evalsvc.cli.reports.formats import Format, FormatOption
 from evalsvc.cli.reports.job import print_dry_run, print_job
 from evalsvc.cli.terminal import harmless, note
@@ -34,6 +35,9 @@ def evaluate(
     column: Annotated[list[str] | None, typer.Option(help="Read a column as ours, as in user_input=Question.")] = None,
     param: Annotated[list[str] | None, typer.Option(help="A setting of the app that answered, as in k=3.")] = None,
     define: Annotated[Path | None, typer.Option(help="A TOML file of your own metrics.", readable=False)] = None,
+    ratings: Annotated[
+        list[str] | None, typer.Option(help="Take a column as reviews, as in faithfulness=Correct.")
+    ] = None,
     judge: Annotated[str | None, typer.Option(help="One of the service's judges, such as embedded.")] = None,
     reuse: Annotated[bool, typer.Option(help="Copy the scores that you have paid for before.")] = True,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only check the file and estimate its cost.")] = False,
@@ -48,6 +52,9 @@ def evaluate(
     judge = storable(judge) if judge else None
     definitions = options.definitions(define)
     requirements = _requirements(require or [], wanted, [*METRICS, *definitions], max_nulls)
+    rated = options.pairs("--ratings", ratings)
+    if rated and dry_run:
+        raise CommandError("A dry run stores nothing, so it cannot take --ratings.")
     upload: dict[str, Any] = {
         "format": "auto",
         "columns": options.pairs("--column", column) or None,
@@ -66,13 +73,15 @@ def evaluate(
         _check_output(out, file)
     needs_models = any(metric.needs_models for metric in METRICS.values() if not wanted or metric.name in wanted)
     with connect(scoring=True, judge=(judge or DEFAULT) if needs_models else None) as client:
-        job = _wait(client, _upload(client, file, name=storable(name) if name else None, reuse=reuse, **upload))
+        eval_uid = _upload(client, file, name=storable(name) if name else None, reuse=reuse, **upload)
+        import_ratings(client, eval_uid, rated)
+        job = _wait(client, eval_uid)
         if out:
             _save_result(client, job, out)
         checks = {str(requirement): requirement.failure(job, max_nulls) for requirement in requirements}
         if checks:
             checks["Most answers are not empty"] = empty_answers(job, max_nulls)
-        print_job(client, job, report_format, checks)
+        print_job(client, job, report_format, checks, rated)
         if checks:
             enforce(checks.values())
 

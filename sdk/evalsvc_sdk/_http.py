@@ -3,6 +3,7 @@
 import ipaddress
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from typing import IO, Any
 
 import httpx
@@ -72,6 +73,11 @@ def may_use_proxy(url: httpx.URL) -> bool:
 
 def given(params: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in params.items() if value is not None}
+
+
+def timestamp(moment: datetime | str | None) -> str | None:
+    """A datetime without a zone is local time, which the server cannot know."""
+    return moment.astimezone().isoformat() if isinstance(moment, datetime) else moment
 
 
 def _refusal(response: httpx.Response) -> ApiError:

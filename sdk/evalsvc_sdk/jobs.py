@@ -17,6 +17,7 @@ from evalsvc_sdk.group_replies import Breakdown
 from evalsvc_sdk.metric_replies import Definition
 from evalsvc_sdk.ranking_replies import Ranking
 from evalsvc_sdk.replies import Comparison, CreatedJob, Estimate, FileRows, Job, JobStatus, Param, Result, Row
+from evalsvc_sdk.reviews import JobReviews
 
 JOBS = "/oneshot/jobs"
 FIRST_PAUSE_SECONDS = 0.1
@@ -109,6 +110,10 @@ class Jobs:
     def groups(self, eval_uid: str, by: str) -> Breakdown:
         """A job's scores for each value of the column `by`."""
         return cast(Breakdown, self._http.request("GET", f"{_path(eval_uid)}/groups", params={"by": by}))
+
+    def reviews(self, eval_uid: str) -> JobReviews:
+        """People's verdicts on the job's rows."""
+        return JobReviews(self._http, _path(eval_uid))
 
     def get(self, eval_uid: str) -> Job:
         return cast(Job, self._http.request("GET", _path(eval_uid)))

@@ -5,9 +5,10 @@ from datetime import datetime
 from typing import IO, Any, Literal, TypedDict, Unpack, cast
 from urllib.parse import quote
 
-from evalsvc_sdk._http import Http, given
+from evalsvc_sdk._http import Http, given, timestamp
 from evalsvc_sdk._safety import logger
 from evalsvc_sdk.group_replies import Breakdown
+from evalsvc_sdk.reviews import Reviews
 from evalsvc_sdk.track_replies import Bucket, Query, QueryDetail, TraceState, Track, TrackDetail
 
 TRACKS = "/tracks"
@@ -83,6 +84,12 @@ class Tracks:
         query = {"by": by, **_parameters(filters)}
         return cast(Breakdown, self._http.request("GET", f"{_path(track_uid)}/groups", params=query))
 
+    def reviews(
+        self, track_uid: str, *, since: datetime | str | None = None, until: datetime | str | None = None
+    ) -> Reviews:
+        """People's verdicts on the queries that started in this range. `until` keeps new ones out of the queue."""
+        return Reviews(self._http, _path(track_uid), since, until)
+
     def export(
         self, track_uid: str, file: IO[bytes], *, cursor: str | None = None, **filters: Unpack[Filters]
     ) -> str | None:
@@ -109,11 +116,6 @@ def _parameters(filters: Filters) -> dict[str, Any]:
     if unknown := filters.keys() - Filters.__optional_keys__:
         raise TypeError(f"There is no filter named {', '.join(sorted(unknown))}.")
     renamed = {"search": None, "metadata": None, "q": filters.get("search")}
-    times = {"since": _timestamp(filters.get("since")), "until": _timestamp(filters.get("until"))}
+    times = {"since": timestamp(filters.get("since")), "until": timestamp(filters.get("until"))}
     metadata = {f"meta.{key}": value for key, value in (filters.get("metadata") or {}).items()}
     return given({**filters, **renamed, **times, **metadata})
-
-
-def _timestamp(moment: datetime | str | None) -> str | None:
-    """A datetime without a zone is local time, which the server cannot know."""
-    return moment.astimezone().isoformat() if isinstance(moment, datetime) else moment

@@ -1,30 +1,38 @@
 """The report of `evalsvc eval`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from evalsvc.cli.errors import CommandError
+from evalsvc.cli.ratings import agreement_lines
 from evalsvc.cli.report import print_estimate, print_report, score_text, section
 from evalsvc.cli.reports import markdown, verdicts
 from evalsvc.cli.reports.formats import Format, print_json
 from evalsvc.cli.reports.junit import print_junit
 from evalsvc.cli.reports.markdown import SIGNS, text
 from evalsvc.cli.reports.verdicts import Status, Verdict
-from evalsvc.cli.terminal import excerpt
+from evalsvc.cli.terminal import excerpt, write_lines
 from evalsvc.scoring.metrics import catalogue, lead_metric
 from evalsvc_sdk import Client, Estimate, Job, Row
 
 WORST_ROWS = 5
 
 
-def print_job(client: Client, job: Job, report_format: Format, checks: Mapping[str, str | None]) -> None:
+def print_job(
+    client: Client, job: Job, report_format: Format, checks: Mapping[str, str | None], rated: Iterable[str] = ()
+) -> None:
     """`checks` has the name of each of the gate's checks with its failure, or with None. It is empty with no gate."""
     found = verdicts.of_checks(checks)
+    agreements = [client.jobs.reviews(job["eval_uid"]).agreement(metric) for metric in rated]
     match report_format:
         case Format.TEXT:
             print_report(client, job)
+            if agreements:
+                write_lines(agreement_lines(agreements), sys.stdout)
         case Format.JSON:
-            print_json({**job, "checks": [{"name": name, "failure": failure} for name, failure in checks.items()]})
+            report = {**job, "checks": [{"name": name, "failure": failure} for name, failure in checks.items()]}
+            print_json(report | ({"agreement": agreements} if agreements else {}))
         case Format.MARKDOWN:
             markdown.print_markdown(list(_markdown(job, found, *_worst_rows(client, job, found))))
         case Format.JUNIT:
