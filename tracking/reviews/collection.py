@@ -44,7 +44,7 @@ class TrackQueries(Collection):
     def queue(self, count: int) -> list[int]:
         if not (count and self.size):
             return []
-        everything = filtered_traces(self.track, Filters()).order_by(Lot("id"))
+        everything = self.track.traces.filter(state=TraceState.SCORED).order_by(Lot("id"))
         if not (self.since or self.until):
             return list(everything.values_list("pk", flat=True)[:count])
         # Twice what it should take to meet so many in the whole track's queue.
