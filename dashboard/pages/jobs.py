@@ -13,6 +13,8 @@ from dashboard import charts
 from dashboard.explanation import explain
 from dashboard.pages import forms
 from dashboard.pages.base import PAGE_SIZE, PageRequest, confirm, is_poll, page
+from dashboard.pages.reviews.item import reviews_of_row
+from dashboard.pages.reviews.rates import rates_of_job
 from dashboard.spreadsheet import job_as_csv
 from evalsvc.core.api.error_replies import as_api_error
 from evalsvc.core.api.filters import meta_filters
@@ -37,6 +39,7 @@ def job(request: PageRequest, eval_uid: str) -> HttpResponse:
         return render(request, "dashboard/parts/progress.html", context) if running else HttpResponseClientRefresh()
     context["group_keys"] = group_keys(job)
     context["other_judges"] = [] if running else _other_judges(job)
+    context["reviews"] = rates_of_job(job) if job.rows_done and not running else None
     return render(request, "dashboard/job.html", context | _summary(job) | _rows(request, job))
 
 
@@ -92,7 +95,9 @@ def _rows(request: PageRequest, job: Job) -> dict[str, Any]:
 @page("GET")
 def row(request: PageRequest, eval_uid: str, row_id: int) -> HttpResponse:
     job = selectors.job_of(request.project, eval_uid)
-    return render(request, "dashboard/row.html", {"job": job, **explain(selectors.row_of(job, row_id), job.catalogue)})
+    row = selectors.row_of(job, row_id)
+    context = {"job": job, "reviews": reviews_of_row(request, job, row)}
+    return render(request, "dashboard/row.html", context | explain(row, job.catalogue))
 
 
 @page("POST")

@@ -18,6 +18,8 @@ from dashboard import charts
 from dashboard.explanation import explain
 from dashboard.pages import forms
 from dashboard.pages.base import PAGE_SIZE, PageRequest, confirm, is_confirmed, is_poll, page, with_filters
+from dashboard.pages.reviews.item import reviews_of_query
+from dashboard.pages.reviews.rates import rates_of_track
 from dashboard.wording import LISTED_STATES, STATES, counted, missing_inputs
 from evalsvc.core.api.error_replies import as_api_error
 from evalsvc.core.api.requests import validated
@@ -108,6 +110,7 @@ def track(request: PageRequest, track_uid: str) -> HttpResponse:
     except ValidationError as error:
         context |= {"form": forms.QueryFilters(track, initial=request.GET.dict()), "refusal": as_api_error(error)}
         return render(request, "dashboard/track.html", context, status=422)
+    context["reviews"] = rates_of_track(track, filters) if started else None
     return render(request, "dashboard/track.html", context | _queries(track, filters, request.GET.get("cursor")))
 
 
@@ -180,6 +183,7 @@ def query(request: PageRequest, track_uid: str, trace_id: str) -> HttpResponse:
         "states": STATES,
         "failed": trace.status == QueryStatus.ERROR,
         "missing": missing_inputs(trace.missing_inputs),
+        "reviews": reviews_of_query(request, track, trace),
     }
     return render(request, "dashboard/query.html", context | explain(trace, track.catalogue))
 

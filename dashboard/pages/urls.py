@@ -14,6 +14,7 @@ from dashboard.pages import (
     ranking,
     tracks,
 )
+from dashboard.pages.reviews import urls as reviews
 
 job = [
     path("cancel", jobs.cancel, name="job-cancel"),
@@ -24,6 +25,7 @@ job = [
     path("result.csv", jobs.download_csv, name="job-csv"),
     path("groups", groups.of_job, name="job-groups"),
     path("rows/<int:row_id>", jobs.row, name="row"),
+    *reviews.of_job,
 ]
 track = [
     path("settings", tracks.settings, name="track-settings"),
@@ -39,6 +41,7 @@ track = [
     path("alerts/<str:alert_uid>/test", alerts.test, name="alert-test"),
     path("alerts/<str:alert_uid>/switch", alerts.switch, name="alert-switch"),
     path("alerts/<str:alert_uid>/delete", alerts.delete, name="alert-delete"),
+    *reviews.of_track,
 ]
 project = [
     path("invite", projects.invite, name="invite"),
