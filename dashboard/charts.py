@@ -11,9 +11,11 @@ from dashboard.templatetags.pages import duration, number
 from dashboard.wording import DIAGNOSES, label
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import in_order
+from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
 from evalsvc.scoring.metrics.metric import Metric
 from tracking.models import QueryStatus, Track
 from tracking.selectors import ANY_QUERY
+from tracking.totals import all_thumbs
 
 STEPS = {"hour": timedelta(hours=1), "day": timedelta(days=1)}
 NAMES = {"hour": "%d %b, %H:%M", "day": "%d %b %Y"}
@@ -115,7 +117,7 @@ def trends(buckets: list[Bucket], unit: str, since: datetime, until: datetime, t
 
     slots = [slot(bucket) for bucket in buckets]
     scored = [slot for slot in slots if slot.bucket["count"]]
-    metrics = in_order(name for bucket in buckets for name in bucket["metrics"])
+    metrics = in_order(name for bucket in buckets for name in bucket["metrics"] if name != USER_FEEDBACK)
     quality = [_diagnoses(scored), *(_quality(scored, track.catalogue[name]) for name in metrics)] if scored else []
     start, end = max(since, buckets[0]["start"]), min(until, last + step)
     changes = list(track.judge_changes.filter(at__gte=start, at__lt=end).order_by("at"))
@@ -127,6 +129,7 @@ def trends(buckets: list[Bucket], unit: str, since: datetime, until: datetime, t
         "redefined": [metric for metric in own if metric.redefined_at and start <= metric.redefined_at < end],
         "charts": [
             *(replace(chart, marks=marks) for chart in quality),
+            *_feedback(slots),
             _volume(slots),
             _errors(slots),
             _latency(slots),
@@ -173,6 +176,29 @@ def _quality(slots: list[Slot], about: Metric) -> Chart:
         [Line([(slot.middle, _y(each["mean"])) for slot, each in scored])],
         warning=f"{number(missing)} left out with no score" if missing else "",
     )
+
+
+def _feedback(slots: list[Slot]) -> list[Chart]:
+    """None without thumbs. Most queries have no thumb, and that is no fault, so nothing is painted as left out."""
+    rated = [(slot, thumbs) for slot in slots if (thumbs := all_thumbs(slot.bucket))]
+    if not rated:
+        return []
+
+    def in_words(mean: float, count: int, queries: int) -> str:
+        return f"{mean:.0%} up, with a thumb on {number(count)} of {number(queries)} queries"
+
+    count = sum(each["count"] for _, each in rated)
+    mean = sum(each["mean"] * each["count"] for _, each in rated) / count
+    chart = Chart(
+        label(USER_FEEDBACK),
+        in_words(mean, count, sum(whole_count(slot.bucket, "count") for slot in slots)),
+        "100%",
+        [(slot, in_words(each["mean"], each["count"], whole_count(slot.bucket, "count"))) for slot, each in rated],
+        [slot.box(each["ci95"][0], each["ci95"][1], "interval") for slot, each in rated if each["ci95"]],
+        [Line([(slot.middle, _y(each["mean"])) for slot, each in rated])],
+        state=ANY_QUERY if any(slot.bucket["unscored"]["count"] for slot in slots) else None,
+    )
+    return [chart]
 
 
 def left_out(bucket: Bucket, metric: str) -> int:

@@ -41,6 +41,7 @@ CHORES = [
     "tracking.deletion.purge_deleted_tracks",
     "tracking.deletion.apply_retention",
     "tracking.deletion.drop_old_spans",
+    "tracking.feedback.services.drop_expired_feedback",
     "evalsvc.core.projects.deletion.purge_deleted_projects",
     "evalsvc.core.web.repeats.forget_old_submissions",
     "evalsvc.core.files.disk.tidy",

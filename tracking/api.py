@@ -37,7 +37,8 @@ class TrackViewSet(ViewSet):
         """Show a track, with the number of its traces in each state and why any are waiting."""
         track = selectors.track_of(project_of(request), track_uid)
         gaps = {"missing_inputs": missing_from_track(track), "metrics_skipped": skipped_on(track)}
-        detail = {**vars(track), "health": health_of(track), **gaps}
+        feedback = {"waiting": track.waiting_feedback.count(), "dropped": track.feedback_dropped}
+        detail = {**vars(track), "health": health_of(track), "feedback": feedback, **gaps}
         return Response(serializers.TrackDetail(detail).data)
 
     @extend_schema(request=serializers.TrackChange, responses=serializers.Track)

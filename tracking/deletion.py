@@ -12,6 +12,7 @@ from evalsvc.core.models import Project, Review, StoredCell
 from evalsvc.core.projects.deletion import project_deleted
 from tracking import stats
 from tracking.alerts.models import Delivery
+from tracking.feedback.thumbs import delete_thumbs
 from tracking.models import SpanChunk, Trace, TraceState, Track
 
 BATCH_TRACES = 200
@@ -71,6 +72,7 @@ def drop_old_spans() -> None:
 
 def _purge(track: Track) -> None:
     _delete_traces(track, Trace.objects.filter(track=track))
+    delete_in_batches(track.feedback.all())
     delete_in_batches(Track.objects.filter(pk=track.pk))
 
 
@@ -79,6 +81,7 @@ def _delete_traces(track: Track, traces: QuerySet[Trace]) -> None:
     for batch in _batches(traces):
         with writing():
             locked = lock(batch)
+            delete_thumbs(track.pk, locked)
             stats.uncount(track.pk, locked)
             StoredCell.objects.filter(collection=track.uid, item__in=locked).delete()
             Review.objects.filter(collection=track.uid, item__in=locked).delete()

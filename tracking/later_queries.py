@@ -14,6 +14,7 @@ from evalsvc.core.data.db import lock
 from evalsvc.core.models import Review, StoredCell
 from evalsvc.core.work.wakeups import wake
 from tracking import facets, stats
+from tracking.feedback.thumbs import Thumbs
 from tracking.models import QUEUE, Trace, TraceState, Track
 from tracking.reading import Reading
 
@@ -31,7 +32,9 @@ def store_later_queries(track: Track, first: Trace, readings: Sequence[Reading])
     taken = set(later.filter(pk__lt=first.pk).values_list("position", flat=True))
     wanted = dict(zip((position for position in count(1) if position not in taken), readings, strict=False))
     stored = list(Trace.objects.filter(pk__in=lock(later.filter(pk__gt=first.pk))))
+    thumbs = Thumbs(track.pk, [first.trace_id])
     kept = _still_true(stored, wanted)
+    positions_before = [each.position for each in stored]
     outdated = {each.position: each.pk for each in stored if each not in kept.values()}
 
     stats.uncount(track.pk, list(outdated.values()))
@@ -40,6 +43,9 @@ def store_later_queries(track: Track, first: Trace, readings: Sequence[Reading])
     new = Trace.objects.bulk_create(
         _record(first, position, reading) for position, reading in wanted.items() if position not in kept
     )
+    # A thumb stays at its position, which the app counted with all of its queries in view.
+    thumbs.count_on(later.filter(pk__gt=first.pk))
+    thumbs.keep_waiting(set(positions_before) - set(wanted))
     # Cells and reviews hold a digest of their text, so those that still fit count, and nothing is paid for again.
     for attached in (StoredCell.objects.filter(collection=track.uid), Review.objects.filter(collection=track.uid)):
         for record in new:

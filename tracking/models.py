@@ -6,7 +6,7 @@ from django.db import models
 
 from evalsvc.core.models import Leased, Metered, OwnMetric, Project, ScoredSample
 from evalsvc.scoring.config import DEFAULT
-from evalsvc.scoring.metrics import catalogue
+from evalsvc.scoring.metrics import catalogue, feedback
 from evalsvc.scoring.metrics.metric import Catalogue
 from evalsvc.scoring.samples import ID_COLUMNS, id_columns
 from tracking.extraction.values import decoded
@@ -49,6 +49,10 @@ class Track(models.Model):
     judge_problem = models.TextField(blank=True, help_text="Why the judge could not be used when it was last tried.")
     judge_retry_at = models.DateTimeField(null=True, help_text="When it will be tried again.")
 
+    feedback_dropped = models.BigIntegerField(
+        default=0, db_default=0, editable=False, help_text="Thumbs whose query never came."
+    )
+
     last_received_at = models.DateTimeField(null=True)
     resumed_at = models.DateTimeField(null=True, editable=False, help_text="When it was last switched back on.")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -64,7 +68,12 @@ class Track(models.Model):
 
     @cached_property
     def catalogue(self) -> Catalogue:
-        return catalogue({name: metric.definition for name, metric in self.own_metrics.items()})
+        definitions = {name: metric.definition for name, metric in self.own_metrics.items()}
+        return catalogue(definitions) | {feedback.USER_FEEDBACK: feedback.METRIC}
+
+    @property
+    def waiting_feedback(self) -> "models.QuerySet[Feedback]":
+        return self.feedback.filter(expires_at__isnull=False)
 
 
 class JudgeChange(models.Model):
@@ -144,6 +153,8 @@ class Trace(Leased, Metered, ScoredSample):
 
     # Attached by the selector of one query.
     missing_inputs: dict[str, list[str]]
+    # Attached by `attach_comments`, where there is one.
+    user_comment: str
 
     class Meta:
         # Given as expressions, since SQLite then adds an index and does not copy the table.
@@ -178,6 +189,28 @@ class Trace(Leased, Metered, ScoredSample):
         if self.document_ids and "retrieved_context_ids" not in stated and (stated or self.document_ids["ranked"]):
             typed["retrieved_context_ids"] = self.document_ids["ranked"]
         return typed
+
+
+class Feedback(models.Model):
+    """An end user's thumb. It names its query, which may not have come yet. See `feedback/thumbs.py`."""
+
+    track = models.ForeignKey(Track, models.CASCADE, related_name="feedback", db_index=False)
+    trace_id = models.CharField(max_length=32)
+    position = models.PositiveSmallIntegerField()
+    good = models.BooleanField()
+    comment = models.TextField(blank=True)
+    expires_at = models.DateTimeField(null=True, help_text="Set while it waits for its query.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["track", "trace_id", "position"], name="one_thumb_per_query")]
+        indexes = [
+            models.Index(
+                fields=["track", "expires_at"], condition=models.Q(expires_at__isnull=False), name="feedback_waiting"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"feedback on {self.trace_id}"
 
 
 class Facet(models.Model):

@@ -16,7 +16,9 @@ from evalsvc.core.data.metadata import with_metadata
 from evalsvc.core.data.selectors import evidence_of, mentioning, one_or_404, score_of
 from evalsvc.core.metrics.selectors import check_known
 from evalsvc.core.models import Project
+from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
 from tracking import facets
+from tracking.feedback.selectors import attach_comments
 from tracking.health import explain_waiting
 from tracking.inputs import missing_from_query
 from tracking.models import QUERY_STATES, Facet, Trace, TraceState, Track, TrackHour
@@ -116,6 +118,7 @@ def page_of_queries(track: Track, filters: Filters, limit: int, cursor: str | No
     brief = listed.defer("retrieved_contexts", "reference", "metadata", "sources")
     page = paging.newest_first(brief, "started_at", limit, cursor=None)
     explain_waiting(track, page.items)
+    attach_comments(track, page.items)
     return page
 
 
@@ -129,6 +132,9 @@ def query_of(track: Track, trace_id: str, position: int = 0) -> Trace:
     # Cells outlive a change of the track's metrics, and are saved before the query that they belong to.
     evidence = evidence_of(track.uid, [trace.pk])[trace.pk]
     trace.evidence = {metric: evidence[metric] for metric in trace.metrics if metric in evidence}
+    attach_comments(track, [trace])
+    if hasattr(trace, "user_comment"):
+        trace.evidence[USER_FEEDBACK] = {"comment": trace.user_comment}
     trace.missing_inputs = missing_from_query(track, trace)
     return trace
 

@@ -76,11 +76,17 @@ class MissingInputs(serializers.DictField):
         super().__init__(child=serializers.ListField(child=shared.MetricName()), help_text=meaning)
 
 
+class FeedbackCounts(PlainSerializer):
+    waiting = serializers.IntegerField(help_text="The thumbs whose query has not been found yet.")
+    dropped = serializers.IntegerField(help_text="Those that waited too long, or among too many.")
+
+
 class TrackDetail(Track):
     traces = serializers.DictField(source="health.traces", child=serializers.IntegerField(), help_text="By state.")
     oldest_waiting_at = serializers.DateTimeField(source="health.oldest_waiting_at", allow_null=True)
     waiting_reason = shared.NullIfBlank(source="health.waiting_reason")
     usage_today = shared.Usage(source="health.usage_today")
+    feedback = FeedbackCounts()
     missing_inputs = MissingInputs("Each input that no recent query has, with those of `metrics` that need it.")
     metrics_skipped = serializers.DictField(
         child=serializers.CharField(), help_text="Those that no query gets, and why."

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from evalsvc.core.work.leases import FINISHED, Lease
 from tracking import facets, stats
+from tracking.feedback.thumbs import Thumbs
 from tracking.models import Trace, TraceState
 from tracking.reading import QUERY_FIELDS
 
@@ -35,7 +36,10 @@ def settle(lease: Lease[Trace], outcomes: Sequence[Outcome]) -> None:
         counted_before = stats.counted_hours(held)
         for outcome in outcomes:
             Trace.objects.filter(pk=outcome.trace.pk).update(**_changes(outcome, stored[outcome.trace.pk]))
-        stats.update_hours(outcomes[0].trace.track_id, added=stats.counted_hours(held), removed=counted_before)
+        track_id = outcomes[0].trace.track_id
+        # Read under the lock, since a thumb may have come while the trace was being scored.
+        Thumbs(track_id, (outcome.trace.trace_id for outcome in outcomes)).put_on(held)
+        stats.update_hours(track_id, added=stats.counted_hours(held), removed=counted_before)
         facets.refresh(held)
     for outcome in outcomes:
         level = logging.WARNING if outcome.state == TraceState.FAILED else logging.INFO

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import in_order
+from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
 from evalsvc.scoring.statistics.summary import score_interval
 
 # Latencies are counted in bins that are each 2% wider than the last. A bin stands for the mean of what is in it.
@@ -24,6 +25,8 @@ PERCENTILES = {"p50": 0.5, "p95": 0.95}
 TOKEN_KINDS = ("prompt", "completion", "total")
 DIAGNOSES = [diagnosis.value for diagnosis in Diagnosis]
 UNSCORED, UNSCORED_ERRORS = "unscored", "unscored_errors"
+# The tallies of the thumbs on unscored queries, by their score.
+THUMBS = {1.0: "thumbs_up", 0.0: "thumbs_down"}
 
 Table = NDArray[np.float64]
 
@@ -43,6 +46,7 @@ class Totals:
     def of(cls, queries: list[dict[str, Any]], unscored: Sequence[dict[str, Any]] = ()) -> "Totals":
         tallies = Counter(query["diagnosis"] for query in queries if query["diagnosis"])
         tallies.update({UNSCORED: len(unscored), UNSCORED_ERRORS: _errors(unscored)})
+        tallies.update(THUMBS[each["scores"][USER_FEEDBACK]] for each in unscored if USER_FEEDBACK in each["scores"])
         totals = cls(tallies=+tallies)
         totals.sums[0] = len(queries), _errors(queries), 0
         counts = [query["tokens"] for query in queries if query["tokens"]]
@@ -105,11 +109,12 @@ class Totals:
 
     def report(self) -> dict[str, Any]:
         (count, errors, _), tokens = self.sums.tolist()
+        thumbs = {name: self.tallies[name] for name in THUMBS.values() if self.tallies.get(name)}
         return {
             "count": int(count),
             "errors": int(errors),
             "diagnoses": {name: self.tallies.get(name, 0) for name in DIAGNOSES},
-            "unscored": {"count": self.unscored, "errors": self.tallies.get(UNSCORED_ERRORS, 0)},
+            "unscored": {"count": self.unscored, "errors": self.tallies.get(UNSCORED_ERRORS, 0), **thumbs},
             "latency_ms": self._percentiles(),
             "tokens": dict(zip(TOKEN_KINDS, map(int, tokens), strict=True)),
             "metrics": {name: _mean(*self.metrics[name]) for name in in_order(self.metrics) if self.metrics[name][0]},
@@ -126,6 +131,14 @@ class Totals:
             return float(round(low + (high - low) * (rank % 1), 1))
 
         return {name: latency_at(share * (ends[-1] - 1)) for name, share in PERCENTILES.items()}
+
+
+def all_thumbs(bucket: Mapping[str, Any]) -> dict[str, Any] | None:
+    """A report's `user_feedback` with the thumbs on its unscored queries, since a thumb needs no judge."""
+    scored = bucket["metrics"].get(USER_FEEDBACK, {"count": 0, "mean": 0})
+    up, down = (bucket["unscored"].get(name, 0) for name in THUMBS.values())
+    count, good = scored["count"] + up + down, round(scored["count"] * scored["mean"]) + up
+    return _mean(count, good, good) if count else None
 
 
 def _errors(queries: Sequence[dict[str, Any]]) -> int:

@@ -72,6 +72,7 @@ if TYPE_CHECKING:
     from evalsvc_sdk.experiments.evaluation import Evaluation
     from evalsvc_sdk.experiments.ranking import Leaderboard, rank
     from evalsvc_sdk.experiments.running import evaluate
+    from evalsvc_sdk.feedback import current_trace_id, send_feedback
     from evalsvc_sdk.recording import QueryRecorder, record_query
     from evalsvc_sdk.tracing import flush, instrument
 else:
@@ -82,6 +83,8 @@ else:
         "evaluate": "experiments.running",
         "QueryRecorder": "recording",
         "record_query": "recording",
+        "current_trace_id": "feedback",
+        "send_feedback": "feedback",
         "flush": "tracing",
         "instrument": "tracing",
     }
@@ -158,9 +161,11 @@ __all__ = [
     "TrackDetail",
     "Usage",
     "WaitTimeoutError",
+    "current_trace_id",
     "evaluate",
     "flush",
     "instrument",
     "rank",
     "record_query",
+    "send_feedback",
 ]

@@ -47,3 +47,8 @@ class ResultNotReadyError(EvalsvcError):
 
 class WaitTimeoutError(EvalsvcError):
     """The wait ended before the job did. The job goes on."""
+
+
+def may_pass(error: ApiError | NetworkError) -> bool:
+    """Whether the same request could succeed in a while."""
+    return isinstance(error, NetworkError) or error.status_code in (408, 429) or error.status_code >= 500

@@ -12,7 +12,7 @@ from typing import IO, Any, Literal, TypedDict, Unpack, cast
 from urllib.parse import quote
 
 from evalsvc_sdk._http import Http, given
-from evalsvc_sdk.errors import ApiError, JobFailedError, NetworkError, ResultNotReadyError, WaitTimeoutError
+from evalsvc_sdk.errors import ApiError, JobFailedError, NetworkError, ResultNotReadyError, WaitTimeoutError, may_pass
 from evalsvc_sdk.group_replies import Breakdown
 from evalsvc_sdk.metric_replies import Definition
 from evalsvc_sdk.ranking_replies import Ranking
@@ -187,7 +187,7 @@ class Jobs:
                 job = self.get(eval_uid)
             except (ApiError, NetworkError) as error:
                 outage_ends = min(outage_ends, time.monotonic() + max_outage)
-                if not _may_pass(error) or time.monotonic() >= outage_ends:
+                if not may_pass(error) or time.monotonic() >= outage_ends:
                     raise
             else:
                 outage_ends = math.inf
@@ -237,7 +237,3 @@ def _with_commas(names: Iterable[str] | None) -> str | None:
 
 def _path(eval_uid: str) -> str:
     return f"{JOBS}/{quote(str(eval_uid), safe='')}"
-
-
-def _may_pass(error: ApiError | NetworkError) -> bool:
-    return isinstance(error, NetworkError) or error.status_code in (408, 429) or error.status_code >= 500

@@ -12,7 +12,7 @@ from opentelemetry import trace
 
 from evalsvc_sdk._documents import find_id, find_text
 from evalsvc_sdk._safety import encodable, warn_on_error
-from evalsvc_sdk.tracing import current_tracer
+from evalsvc_sdk.tracing import current_tracer, id_of_trace
 
 CONTEXTS = "evalsvc.retrieved_contexts"
 CONTEXT_IDS = "evalsvc.retrieved_context_ids"
@@ -34,6 +34,11 @@ class QueryRecorder:
         self._llm: dict[str, str | int] = {}
         with warn_on_error("record the question"):
             self._fields["input.value"] = self._fields["evalsvc.user_input"] = _text(user_input)
+
+    @property
+    def trace_id(self) -> str | None:
+        """What `send_feedback` takes. It is None before the block starts, and where nothing is traced."""
+        return id_of_trace(self._span)
 
     @warn_on_error("record the contexts")
     def set_contexts(self, contexts: Iterable[object] | None) -> None:

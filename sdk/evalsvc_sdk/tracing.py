@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 from uuid import UUID
 
@@ -12,6 +12,7 @@ from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
 from evalsvc_sdk import _settings
 from evalsvc_sdk._exporter import TrackExporter
+from evalsvc_sdk._outbox import outbox
 from evalsvc_sdk._safety import warn_on_error
 from evalsvc_sdk.errors import ConfigurationError
 
@@ -22,6 +23,8 @@ class _Connection:
     provider: TracerProvider
     processor: BatchSpanProcessor
     exporter: TrackExporter
+    url: str
+    api_key: str = field(repr=False)
 
 
 _connection: _Connection | None = None
@@ -49,10 +52,11 @@ def instrument(
     with _connecting, warn_on_error("start tracing"):
         uid = _settings.track_uid(track_uid)
         if _connection is None:
-            exporter = TrackExporter(_settings.api_url(url), _settings.api_key(api_key), uid)
+            api_url, key = _settings.api_url(url), _settings.api_key(api_key)
+            exporter = TrackExporter(api_url, key, uid)
             provider = tracer_provider or _default_provider()
             provider.add_span_processor(processor := BatchSpanProcessor(exporter))
-            _connection = _Connection(uid, provider, processor, exporter)
+            _connection = _Connection(uid, provider, processor, exporter, str(api_url), key)
             _turn_on(instrumentors, provider)
         elif uid != _connection.track_uid:
             raise ConfigurationError(f"This process already sends its spans to track {_connection.track_uid}.")
@@ -61,15 +65,27 @@ def instrument(
 
 
 def flush() -> bool:
-    """Send the finished spans now, and say whether the server accepted all that this call sent. It never raises.
+    """Send the finished spans and the thumbs now, and say whether the server accepted them all. It never raises.
 
     A normal exit flushes by itself. Call this where the process may be frozen or killed, as in a serverless handler.
     """
-    with warn_on_error("flush spans"):
-        if _connection is not None:
-            lost_before = _connection.exporter.lost_spans
-            return _connection.processor.force_flush() and _connection.exporter.lost_spans == lost_before
+    with warn_on_error("flush"):
+        if _connection is None:
+            return outbox.flush() and outbox.was_used
+        lost_before = _connection.exporter.lost_spans
+        sent = [outbox.flush(), _connection.processor.force_flush()]
+        return all(sent) and _connection.exporter.lost_spans == lost_before
     return False
+
+
+def current_destination() -> dict[str, str]:
+    """The settings that `instrument` found, if it was called."""
+    return {name: getattr(_connection, name) for name in ("track_uid", "url", "api_key")} if _connection else {}
+
+
+def id_of_trace(span: trace.Span) -> str | None:
+    context = span.get_span_context()
+    return trace.format_trace_id(context.trace_id) if context.is_valid else None
 
 
 def current_tracer() -> trace.Tracer:

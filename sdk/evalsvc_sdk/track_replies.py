@@ -1,6 +1,6 @@
 """The server's replies about tracks and their queries."""
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from evalsvc_sdk.shared_replies import Judge, Usage
 
@@ -29,6 +29,8 @@ class TrackDetail(Track):
     missing_inputs: dict[str, list[str]]
     # The metrics that no query gets, and why.
     metrics_skipped: dict[str, str]
+    # The thumbs whose query has not come, and those that were given up.
+    feedback: dict[Literal["waiting", "dropped"], int]
 
 
 class Tokens(TypedDict):
@@ -63,6 +65,8 @@ class Query(TypedDict):
     metrics: dict[str, float | None]
     null_reasons: dict[str, str]
     diagnosis: str | None
+    # What the end user wrote beside their thumb.
+    user_comment: NotRequired[str]
 
 
 class QueryDetail(Query):
@@ -96,7 +100,8 @@ class Bucket(TypedDict):
     errors: int
     diagnoses: dict[str, int]
     # Queries sampled out or over budget, which the other figures leave out.
-    unscored: dict[Literal["count", "errors"], int]
+    # The thumbs are there only if these queries have any.
+    unscored: dict[Literal["count", "errors", "thumbs_up", "thumbs_down"], int]
     latency_ms: dict[Literal["p50", "p95"], float | None]
     tokens: Tokens
     metrics: dict[str, MetricMean]

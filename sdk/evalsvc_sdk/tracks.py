@@ -84,6 +84,13 @@ class Tracks:
         query = {"by": by, **_parameters(filters)}
         return cast(Breakdown, self._http.request("GET", f"{_path(track_uid)}/groups", params=query))
 
+    def feedback(
+        self, track_uid: str, trace_id: str, good: bool, comment: str | None = None, *, position: int = 0
+    ) -> None:
+        """Send an end user's thumb now. Inside an app, `send_feedback` neither waits nor raises."""
+        thumb = {"trace_id": trace_id, "position": position, "good": good, "comment": comment}
+        self._http.request("POST", f"{_path(track_uid)}/feedback", json=thumb)
+
     def reviews(
         self, track_uid: str, *, since: datetime | str | None = None, until: datetime | str | None = None
     ) -> Reviews:

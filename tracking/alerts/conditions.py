@@ -99,7 +99,8 @@ def _fall(rule: AlertRule, series: Series) -> Finding | None:
 
 def _fall_sentence(rule: AlertRule, earlier: float, since: drift.Scores) -> str:
     was, now = turned(rule, earlier), turned(rule, drift.current_mean(since))
-    return f"{subject(rule)} went from {was:.2f} to {now:.2f} over the last {min(len(since), drift.WINDOW)} queries."
+    count = min(len(since), drift.WINDOW)
+    return f"{subject(rule)} went from {was:.2f} to {now:.2f} over the last {count} {rule.counted}."
 
 
 def _under_floor(rule: AlertRule, series: Series) -> Finding | None:
@@ -111,7 +112,7 @@ def _under_floor(rule: AlertRule, series: Series) -> Finding | None:
 def _floor_sentence(rule: AlertRule, values: drift.Scores) -> str:
     mean, count = turned(rule, drift.current_mean(values)), min(len(values), drift.WINDOW)
     how = "clearly" if drift.is_clearly_under(values, turned(rule, rule.threshold)) else "still"
-    return f"{rule.metric} is {mean:.2f} over the last {count} queries, {how} worse than {rule.threshold:g}."
+    return f"{rule.metric} is {mean:.2f} over the last {count} {rule.counted}, {how} worse than {rule.threshold:g}."
 
 
 def _silence(rule: AlertRule) -> Finding | None:

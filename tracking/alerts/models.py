@@ -5,6 +5,7 @@ from django.db import models
 from django.utils import timezone
 
 from evalsvc.core.models import Leased
+from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
 from tracking.models import Track
 
 
@@ -83,11 +84,22 @@ class AlertRule(Leased):
 
     @property
     def watches_scores(self) -> bool:
-        return self.kind in (AlertKind.METRIC_DROP, AlertKind.METRIC_FLOOR, AlertKind.PROBLEMS)
+        """The judge's, that is."""
+        kinds = (AlertKind.METRIC_DROP, AlertKind.METRIC_FLOOR, AlertKind.PROBLEMS)
+        return self.kind in kinds and not self.watches_feedback
+
+    @property
+    def watches_feedback(self) -> bool:
+        return self.metric == USER_FEEDBACK
+
+    @property
+    def counted(self) -> str:
+        """What its values are, in a sentence."""
+        return "thumbs" if self.watches_feedback else "queries"
 
     @property
     def watches_a_stream(self) -> bool:
-        return self.watches_scores or self.kind == AlertKind.ERRORS
+        return self.watches_scores or self.watches_feedback or self.kind == AlertKind.ERRORS
 
 
 class AlertEvent(models.Model):

@@ -40,7 +40,7 @@ def ruled_out(rule: AlertRule) -> str:
         return "The rule is turned off."
     if not track.active:
         return "The track is disabled."
-    if rule.metric and rule.metric not in (track.metrics or METRICS):
+    if rule.metric and not rule.watches_feedback and rule.metric not in (track.metrics or METRICS):
         return f"The track does not score {rule.metric}."
     if rule.metric and (reason := skipped_on(track).get(rule.metric)):
         return f"{rule.metric} is skipped. {reason}"
@@ -118,7 +118,7 @@ def _too_few(rule: AlertRule, series: Series) -> str:
     needed = drift.MIN_WINDOW if rule.kind == AlertKind.METRIC_FLOOR else drift.MIN_BASELINE
     if len(series.pks) >= needed:
         return ""
-    unit = "scores" if rule.metric else "queries"
+    unit = "scores" if rule.metric and rule.watches_scores else rule.counted
     reason = f"It needs {needed} {unit} from the last 7 days, and has {len(series.pks)}."
     return reason + (" Identical queries count once." if sum(series.coverage) > len(series.pks) else "")
 
@@ -138,7 +138,7 @@ def _poor(rule: AlertRule, series: Series) -> str:
     verdict = (
         f"worse than {rule.threshold:g}, but not yet clearly" if is_floor else "which is poor, but no clear change"
     )
-    return f"{subject(rule)} is {turned(rule, mean):.2f} over the last {count} queries, {verdict}."
+    return f"{subject(rule)} is {turned(rule, mean):.2f} over the last {count} {rule.counted}, {verdict}."
 
 
 def _left_out(rule: AlertRule, series: Series) -> str:

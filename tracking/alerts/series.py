@@ -11,6 +11,7 @@ from django.utils import timezone
 from evalsvc.core.data.selectors import score_of
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.statistics import drift
+from tracking import facets
 from tracking.alerts.models import AlertKind, AlertRule
 from tracking.models import QueryStatus, Trace, TraceState
 
@@ -74,7 +75,7 @@ def _series(rule: AlertRule, observed: list[Observation], judge: str) -> Series:
         observed = [each for each in observed if each.judge == judge]
     coverage = [each.value is not None for each in observed]
     observed = [each for each in observed if each.value is not None]
-    if rule.metric and not rule.track.catalogue[rule.metric].reads_metadata:
+    if rule.metric and rule.watches_scores and not rule.track.catalogue[rule.metric].reads_metadata:
         # A sample that comes again gets the same score again, which is no new evidence. Its first time counts.
         observed = sorted({each.digest: each for each in reversed(observed)}.values())
     values = np.array([turned(rule, each.value or 0) for each in observed], dtype=float)
@@ -83,6 +84,8 @@ def _series(rule: AlertRule, observed: list[Observation], judge: str) -> Series:
 
 def _read(rule: AlertRule, since: datetime, until: datetime, limit: int) -> list[Observation]:
     """The newest in that time, oldest first. Each state is read apart, so that its index gives the order."""
+    if rule.watches_feedback:
+        return _read_thumbs(rule, since, until, limit)
     own = rule.track.own_metrics.get(rule.metric)
     states = [TraceState.SCORED] + ([] if rule.watches_scores else [TraceState.SAMPLED_OUT, TraceState.OVER_BUDGET])
     traces: QuerySet[Trace] = rule.track.traces.filter(started_at__range=(since, until)).order_by("-started_at")
@@ -91,6 +94,14 @@ def _read(rule: AlertRule, since: datetime, until: datetime, limit: int) -> list
         traces = traces.filter(started_at__gte=own.redefined_at)
     rows = traces.values_list("started_at", "pk", _value(rule), "sample_digest", "judge_id")
     return sorted(Observation(*row) for state in states for row in rows.filter(state=state)[:limit])[-limit:]
+
+
+def _read_thumbs(rule: AlertRule, since: datetime, until: datetime, limit: int) -> list[Observation]:
+    """Found by their facets: on a busy track, the newest queries would hold too few."""
+    thumbs = facets.of_score(rule.track.pk, rule.metric, below=None, above=None)
+    newest = thumbs.filter(started_at__range=(since, until)).order_by("-started_at")[:limit]
+    rows = newest.values_list("started_at", "trace", "score")
+    return sorted(Observation(time, pk, score, digest="", judge="") for time, pk, score in rows)
 
 
 def _value(rule: AlertRule) -> Expression:

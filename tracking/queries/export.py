@@ -13,7 +13,9 @@ from evalsvc.core.data import paging
 from evalsvc.core.data.db import in_batches
 from evalsvc.core.files.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from evalsvc.core.reviews.selectors import as_columns
+from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
 from evalsvc.scoring.samples import COLUMNS
+from tracking.feedback.selectors import attach_comments
 from tracking.models import Trace, Track
 from tracking.selectors import Filters, filtered_traces, matching_ids
 
@@ -49,6 +51,7 @@ def export_queries(track: Track, filters: Filters, cursor: str | None) -> FileRe
 
 def _with_reviews(track: Track, batch: QuerySet[Trace]) -> Iterator[tuple[Trace, dict[str, Any]]]:
     traces = list(batch.defer("sources").order_by("-started_at", "-pk"))
+    attach_comments(track, traces)
     reviews = as_columns(track.uid, {trace.pk: trace.sample_digest for trace in traces})
     return ((trace, reviews[trace.pk]) for trace in traces)
 
@@ -89,6 +92,10 @@ def _row(trace: Trace, reviews: dict[str, Any]) -> dict[str, Any]:
         # In a dataset, an empty list would say that nothing was retrieved.
         row["retrieved_contexts"] = None
     row |= {"trace_id": trace.trace_id, "started_at": trace.started_at, **reviews}
+    if USER_FEEDBACK in trace.scores:
+        row[USER_FEEDBACK] = bool(trace.scores[USER_FEEDBACK])
+    if hasattr(trace, "user_comment"):
+        row["user_comment"] = trace.user_comment
     if trace.position:
         row["position_in_trace"] = trace.position
     for key, value in trace.typed_metadata.items():

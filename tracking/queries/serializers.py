@@ -56,6 +56,7 @@ class QueryRow(PlainSerializer):
     metrics = serializers.DictField(child=serializers.FloatField(allow_null=True))
     null_reasons = shared.NullReasons()
     diagnosis = shared.ChoiceOrNull(shared.DIAGNOSES)
+    user_comment = serializers.CharField(required=False, help_text="What the end user wrote beside their thumb.")
 
 
 class QueryPage(shared.Paged):
@@ -119,6 +120,8 @@ class MetricMean(PlainSerializer):
 class Unscored(PlainSerializer):
     count = serializers.IntegerField()
     errors = serializers.IntegerField()  # type: ignore[assignment]
+    thumbs_up = serializers.IntegerField(required=False, help_text="Left out if there is none.")
+    thumbs_down = serializers.IntegerField(required=False, help_text="Left out if there is none.")
 
 
 class Bucket(PlainSerializer):

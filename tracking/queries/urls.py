@@ -1,5 +1,6 @@
 from django.urls import path
 
+from tracking.feedback.api import FeedbackViewSet
 from tracking.groups import TrackGroupViewSet
 from tracking.queries.api import QueryViewSet
 from tracking.reviews.api import TrackReviewViewSet
@@ -12,5 +13,6 @@ urlpatterns = [
     path("tracks/<str:track_uid>/stats", QueryViewSet.as_view({"get": "stats"}), name="stats"),
     path("tracks/<str:track_uid>/export", QueryViewSet.as_view({"get": "export"}), name="export"),
     path("tracks/<str:track_uid>/groups", TrackGroupViewSet.as_view({"get": "groups"}), name="track-group-list"),
+    path("tracks/<str:track_uid>/feedback", FeedbackViewSet.as_view({"post": "create"}), name="feedback"),
     *TrackReviewViewSet.routes("tracks/<str:track_uid>", "track"),
 ]

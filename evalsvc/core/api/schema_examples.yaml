@@ -141,11 +141,16 @@ tracks_get:
     waiting_reason: null
     missing_inputs: {}
     metrics_skipped: {}
+    feedback: {waiting: 1, dropped: 0}
     usage_today:
       {judge_calls: 600, prompt_tokens: 323760, completion_tokens: 20160, embedding_tokens: 2880, cells_reused: 0}
 
 tracks_delete:
   reply: {message: Deleted track 8e4c898f-98dc-41cb-8c3c-c88a36158c3b}
+
+tracks_feedback_create:
+  request: {trace_id: 5b8efff798038103d269b633813fc60c, good: false, comment: That is last year's timetable.}
+  reply: {message: The feedback was received.}
 
 ingest_traces:
   request:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from evalsvc.scoring.metrics import own, ragas, refusal, retrieval
+from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
 from evalsvc.scoring.metrics.metric import Metric
 
 # A new metric's module is listed here, and nowhere else. The order only decides how they are shown.
@@ -26,4 +27,6 @@ def in_order(names: Iterable[str]) -> list[str]:
 def lead_metric(metrics: Sequence[str], summary: Mapping[str, Any] | None) -> str:
     """The metric that best finds a job's bad rows, of those that have scores."""
     scored = [name for name in metrics if summary and summary[name]["count"]] or metrics
-    return next((name for name in ("faithfulness", "answer_correctness") if name in scored), scored[0])
+    # Most queries have no thumb.
+    first = next((name for name in scored if name != USER_FEEDBACK), STANDARD[0])
+    return next((name for name in ("faithfulness", "answer_correctness") if name in scored), first)

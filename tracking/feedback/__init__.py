@@ -1,0 +1,1 @@
+"""End users' thumbs, which become the metric `user_feedback`."""
