@@ -38,7 +38,7 @@ CHECKS = [
     checks.response_schema_conformance,
 ]
 # The last row lacks the optional columns, so that replies hold nulls too.
-DATASET = jsonl([*numbered(grounded, 2), {"user_input": "Why?", "response": "", "topic": "fares"}])
+DATASET = jsonl([*numbered(grounded, 2), {"user_input": "Why?", "response": "", "topic": "fares", "rated": False}])
 
 schemathesis.serializer.alias(PROTOBUF, "application/octet-stream")
 
@@ -67,6 +67,10 @@ class Account:
     def own_metric(self):
         return self.post("/metrics", json={"name": f"m{uuid4().hex[:9]}", "kind": "pattern", "pattern": "a"})["name"]
 
+    def review(self, base, address):
+        self.post(f"{base}/reviews", json={"reviews": [{**address, "metric": "faithfulness", "good": True}]})
+        return self.api.get(f"{base}/reviews").json()["reviews"][0]["review_uid"]
+
     def scored_query(self, track):
         spans = rag_trace({"user.id": "42"})
         headers = {"evalsvc-track-uid": track, "Content-Type": PROTOBUF}
@@ -84,6 +88,12 @@ class Account:
 
     def ids_for(self, path, method):
         """What may be changed or deleted is made afresh, so that no operation depends on another."""
+        if path.endswith(("/reviews", "/ratings", "/feedback", "/agreement", "/review-queue")):
+            return self.lasting_ids | {"metric": "faithfulness", "column": "rated", "since": None, "until": None}
+        if "{review_uid}" in path:
+            ids = self.lasting_ids | {"since": None, "until": None}
+            base = path.removeprefix("/api/v1/eval").partition("/reviews")[0].format(**ids)
+            return ids | {"review_uid": self.review(base, {"row_id": 0, "trace_id": ids["trace_id"]})}
         if method != "get" and "{eval_uid}" in path:
             return {"eval_uid": self.completed_job()}
         if method != "get" and "{metric_name}" in path:
@@ -136,6 +146,8 @@ def make_real(case, ids):
             "kind": "pattern",
             "pattern": "a",
         }
+    if isinstance(case.body, dict) and "reviews" in case.body:
+        case.body = {"reviews": [{"row_id": 0, "trace_id": ids["trace_id"], "metric": "faithfulness", "good": True}]}
     if "ingest" in case.path:
         case.headers = {"evalsvc-track-uid": ids["track_uid"]}
     if case.media_type == "multipart/form-data" and isinstance(case.body, dict):
