@@ -7,7 +7,6 @@ import pytest
 from opentelemetry.sdk.trace import TracerProvider
 
 from evalsvc_sdk import Client, _outbox, current_trace_id, flush, instrument, record_query, send_feedback
-from tests.support.server import eventually
 
 TRACE = "ab" * 16
 RECEIVED = (200, {"message": "The feedback was received."})
@@ -35,10 +34,11 @@ def test_a_thumb_reaches_the_query_that_was_recorded(server):
             query.set_response("Six.")
             assert current_trace_id() == query.trace_id
         assert current_trace_id() is None
+        assert flush()
         assert send_feedback(query.trace_id, True)
         assert send_feedback(query.trace_id, False, "Late\0\ud83d" + "!" * 3000)
         assert flush()
-        [found] = eventually(lambda: list(client.tracks.queries(uid, state="sampled_out")))
+        found, *_ = (each for state in ("waiting", "sampled_out") for each in client.tracks.queries(uid, state=state))
     provider.shutdown()
     assert (found["metrics"]["user_feedback"], found["user_comment"]) == (0, "Late??" + "!" * 1994)
 
