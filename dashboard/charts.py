@@ -194,7 +194,7 @@ def _feedback(slots: list[Slot]) -> list[Chart]:
         in_words(mean, count, sum(whole_count(slot.bucket, "count") for slot in slots)),
         "100%",
         [(slot, in_words(each["mean"], each["count"], whole_count(slot.bucket, "count"))) for slot, each in rated],
-        [slot.box(each["ci95"][0], each["ci95"][1], "interval") for slot, each in rated if each["ci95"]],
+        [slot.box(each["ci95"][0], each["ci95"][1], "interval") for slot, each in rated],
         [Line([(slot.middle, _y(each["mean"])) for slot, each in rated])],
         state=ANY_QUERY if any(slot.bucket["unscored"]["count"] for slot in slots) else None,
     )

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import in_order
 from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
+from evalsvc.scoring.statistics.good_rate import share_interval
 from evalsvc.scoring.statistics.summary import score_interval
 
 # Latencies are counted in bins that are each 2% wider than the last. A bin stands for the mean of what is in it.
@@ -138,7 +139,8 @@ def all_thumbs(bucket: Mapping[str, Any]) -> dict[str, Any] | None:
     scored = bucket["metrics"].get(USER_FEEDBACK, {"count": 0, "mean": 0})
     up, down = (bucket["unscored"].get(name, 0) for name in THUMBS.values())
     count, good = scored["count"] + up + down, round(scored["count"] * scored["mean"]) + up
-    return _mean(count, good, good) if count else None
+    # Student's interval has no width where a few thumbs all agree.
+    return {"count": count, "mean": good / count, "ci95": share_interval(good / count, count)} if count else None
 
 
 def _errors(queries: Sequence[dict[str, Any]]) -> int:
