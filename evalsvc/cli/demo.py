@@ -8,6 +8,7 @@ from pathlib import Path
 import evalsvc
 from evalsvc.cli import demo_account
 from evalsvc.cli.accounts import active_user
+from evalsvc.cli.demo_reviews import review_when_scored
 from evalsvc.cli.demo_traffic import send_traffic
 from evalsvc.cli.errors import CommandError
 from evalsvc.cli.progress import wait_with_progress
@@ -38,9 +39,12 @@ def show_demo(url: str, key: str) -> None:
         print_report(client, wait_with_progress(client, eval_uid))
         # After the job, so that the traces reuse its scores. They are scored after the grace delay, unawaited.
         track_uid = _earlier_track(client) or client.tracks.create(DEMO_TRACK)["track_uid"]
+        rows = [json.loads(line) for line in _example().read_bytes().splitlines()]
         if not any(client.tracks.get(track_uid)["traces"].values()):
-            send_traffic([json.loads(line) for line in _example().read_bytes().splitlines()], url, key, track_uid)
+            send_traffic(rows, url, key, track_uid)
+    review_when_scored(rows, url, key, track_uid)
     print("\nThe same questions were also sent as half a day of made-up traffic, which is scored in a moment.")
+    print("Some of it then gets made-up reviews, to show how people's verdicts correct the judge.")
     print(f"\nJob       {url}/jobs/{eval_uid}\nTrack     {url}/tracks/{track_uid}")
 
 

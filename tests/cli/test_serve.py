@@ -7,7 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
+from evalsvc.cli.demo_reviews import REVIEWS
 from evalsvc.cli.demo_traffic import QUERIES
+from evalsvc.core.made_up import MADE_UP_REVIEWER
 from evalsvc.scoring.metrics import STANDARD
 from tests.support.server import eventually, read_demo, run_cli, running_server
 
@@ -16,6 +18,14 @@ def scored_queries(api, track, count):
     def listed():
         queries = api.get(f"/tracks/{track['track_uid']}/queries", params={"limit": 500}).json()["queries"]
         return queries if len(queries) >= count else None
+
+    return eventually(listed)
+
+
+def made_up_reviews(api, track):
+    def listed():
+        reviews = api.get(f"/tracks/{track['track_uid']}/reviews", params={"limit": 500}).json()["reviews"]
+        return [review for review in reviews if review["reviewer"] == MADE_UP_REVIEWER]
 
     return eventually(listed)
 
@@ -29,6 +39,8 @@ def test_the_demo_scores_the_examples_on_the_embedded_judge(tmp_path):
             [track] = api.get("/tracks").json()["tracks"]
             queries = scored_queries(api, track, QUERIES)
             track = api.get(f"/tracks/{track['track_uid']}").json()
+            reviews = made_up_reviews(api, track)
+            agreement = api.get(f"/tracks/{track['track_uid']}/agreement", params={"metric": "faithfulness"}).json()
 
     assert all(re.search(rf"{metric}\b.*\d\.\d\d", printed["output"]) for metric in STANDARD)
     assert printed["Password"]
@@ -43,6 +55,8 @@ def test_the_demo_scores_the_examples_on_the_embedded_judge(tmp_path):
     }
     assert sum(track["traces"].values()) == QUERIES
     assert track["usage_today"]["judge_calls"] == 0
+    assert agreement["good_rate"]["count"] == len(reviews) == REVIEWS
+    assert all("Made up" in review["comment"] for review in reviews)
 
 
 def test_first_commands_may_race_for_a_new_data_folder(tmp_path):
