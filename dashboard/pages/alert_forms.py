@@ -7,6 +7,7 @@ from django.http import QueryDict
 
 from dashboard.pages.forms import Form, metric_choices
 from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
 from tracking.alerts.models import AlertFormat, AlertKind
 from tracking.alerts.serializers import PARAMETERS, AlertRuleForm
 from tracking.models import Track
@@ -26,7 +27,8 @@ class NewRule(Form):
 
     def __init__(self, values: QueryDict | None, track: Track) -> None:
         super().__init__(values)
-        self.fields["metric"].choices = metric_choices(track.metrics or METRICS)  # type: ignore[attr-defined]
+        watchable = [*(track.metrics or METRICS), USER_FEEDBACK]
+        self.fields["metric"].choices = metric_choices(watchable)  # type: ignore[attr-defined]
 
     def clean(self) -> dict[str, Any]:
         """A browser also sends the fields that this kind of rule hides."""

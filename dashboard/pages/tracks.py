@@ -28,6 +28,7 @@ from evalsvc.core.metrics.selectors import check_known
 from evalsvc.core.models import Role
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import STANDARD, in_order, lead_metric
+from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
 from evalsvc.scoring.samples import META
 from tracking import deletion, selectors, services, spending, stats
 from tracking.alerts.selectors import open_alerts
@@ -76,7 +77,7 @@ def _last_day(track: Track, totals: dict[str, Any]) -> dict[str, Any]:
 
 def _lead_metric(track: Track, scored: Collection[str]) -> str:
     """One that has scores: an app that sends no contexts never gets a faithfulness."""
-    return lead_metric(in_order(scored) or track.metrics or STANDARD, None)
+    return lead_metric(in_order(set(scored) - {USER_FEEDBACK}) or track.metrics or STANDARD, None)
 
 
 @page("GET", "POST")

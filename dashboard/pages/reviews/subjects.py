@@ -11,6 +11,7 @@ from dashboard.pages.base import PageRequest
 from evalsvc.core.api.requests import validated
 from evalsvc.core.reviews.collection import Address, Collection
 from evalsvc.scoring.metrics import STANDARD, in_order, lead_metric
+from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
 from evalsvc.scoring.metrics.own import Definition
 from oneshot.models import Job
 from oneshot.reviews.collection import JobRows
@@ -21,7 +22,6 @@ from tracking.reviews.collection import TrackQueries
 from tracking.selectors import track_of
 from tracking.totals import UNSCORED
 
-USER_FEEDBACK = "user_feedback"
 RANGES_TRIED = 3
 
 
