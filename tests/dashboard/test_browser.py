@@ -180,6 +180,45 @@ def test_learn_why_traces_are_unread_and_check_answers_against_the_prompt(page, 
         expect(page.get_by_label("Check answers against the prompt")).to_be_checked()
 
 
+def test_review_twenty_rows_by_keyboard_and_see_the_estimate(page, site, key):
+    def strike(name):
+        page.locator("#review[data-ready]").wait_for()
+        with page.expect_navigation():
+            page.keyboard.press(name)
+
+    with Client(site.url, key) as client:
+        rows = jsonl(faithful(number) if number % 2 else RowFactory(number=number) for number in range(30))
+        uid = client.jobs.create(io.BytesIO(rows), metrics=["faithfulness"])["eval_uid"]
+        client.jobs.wait(uid)
+        page.goto(f"/jobs/{uid}")
+        page.get_by_role("link", name="Review some rows").press("Enter")
+        page.locator("#review[data-ready]").wait_for()
+        progress, comment = page.get_by_role("region", name="Progress"), page.get_by_label("Comment")
+
+        for name in ("Alt+b", "Shift+B", "c", *"bugs", "Escape"):
+            page.keyboard.press(name)
+        with page.expect_navigation():
+            page.keyboard.down("s")
+        page.locator("#review[data-ready]").wait_for()
+        page.keyboard.down("s")  # It is still held.
+        page.keyboard.up("s")
+        expect(progress).to_contain_text("0 of 30 reviewed, 1 skipped")
+        strike("u")
+        expect(comment).to_have_value("bugs")
+
+        for _ in range(20):
+            expect(progress).not_to_contain_text("are good")
+            strike("b" if page.get_by_text("Shipping is free").count() else "g")
+        expect(progress).to_contain_text(re.compile(r"20 of 30 reviewed, 0 skipped.*% are good.*from 20", re.DOTALL))
+        audit(page)
+        assert client.jobs.reviews(uid).agreement("faithfulness")["auroc"] == 1
+
+    follow(page, "Does the judge agree?")
+    expect(page.get_by_text("Better than chance")).to_be_visible()
+    page.goto(f"/jobs/{uid}")
+    expect(page.get_by_text("% are good")).to_be_visible()
+
+
 def test_make_and_revoke_a_key(page, site):
     follow(page, "Keys")
     page.get_by_label("Name").fill("W" * 100)
@@ -235,6 +274,12 @@ def test_a_colleague_is_invited_and_as_a_viewer_cannot_change_the_track(page, br
             token = next(cookie["value"] for cookie in context.cookies() if cookie["name"] == "csrftoken")
             refused = context.request.post(f"{track}/switch", form={"csrfmiddlewaretoken": token, "active": "false"})
             assert (refused.status, "You are a viewer" in refused.text()) == (403, True)
+
+            guest.goto(f"{track}/review")
+            expect(guest.get_by_text("you cannot review")).to_be_visible()
+            expect(guest.get_by_role("button", name="Good")).to_have_count(0)
+            verdict = {"csrfmiddlewaretoken": token, "metric": "faithfulness", "item": "1", "verdict": "good"}
+            assert context.request.post(guest.url, form=verdict).status == 403
 
         assert api.get(track).json()["active"]
     follow(page, "Projects")

@@ -2,6 +2,7 @@
 
 import html
 import re
+from dataclasses import replace
 from datetime import timedelta
 from urllib.parse import parse_qs, urlsplit
 
@@ -14,7 +15,9 @@ from django.utils.html import strip_tags
 from dashboard.pages.reviews.questions import BUILT_IN
 from evalsvc.core.made_up import MADE_UP_REVIEWER
 from evalsvc.core.models import Review
+from evalsvc.scoring.config import Endpoint
 from evalsvc.scoring.metrics import METRICS
+from tests.support.api import work
 from tests.support.factories import RowFactory
 from tests.support.otlp import rag_trace, trace_id
 from tests.support.team import colleague, signed_in
@@ -182,6 +185,19 @@ def test_a_column_is_taken_as_ratings_and_made_up_ones_say_so(visitor, api):
     Review.objects.update(reviewer=MADE_UP_REVIEWER)
     for page in ("", "/review", "/agreement"):
         assert "21 of the reviews were made up" in Tab(visitor, job + page).words
+
+
+def test_a_second_judge_stands_beside_the_first_with_its_cost(visitor, api, settings, judge):
+    settings.OTHER_JUDGES = {"other": replace(settings.JUDGE, chat=Endpoint("other-model", judge.url))}
+    job = job_with(api, [RowFactory(rating=False), RowFactory(rating=True, response="Refunds take 30 days.")])
+    tab = Tab(visitor, job)
+    tab.post(f"{job}/ratings", metric="faithfulness", column="rating")
+    tab.post(f"{job}/score-again", judge="other")
+    work()
+
+    words = Tab(visitor, f"{job}/agreement").words
+    for name in ("stub this job", "other-model"):
+        assert re.search(rf"{name} 2 100% \d+% to 100% unknown [\d,]+", words)
 
 
 def test_a_viewer_is_told_and_offered_nothing(api, path):

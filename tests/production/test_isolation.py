@@ -11,7 +11,7 @@ from django.db import transaction
 from django.test import Client
 from django.urls import get_resolver
 
-from evalsvc.core.models import Invitation
+from evalsvc.core.models import Invitation, Review
 from evalsvc.core.projects import invitations, members
 from tests.support.api import Api
 from tests.support.factories import RowFactory
@@ -48,7 +48,13 @@ def victim(track):
     job = api.score([row], name=SECRET)
     rule = api.post(f"{track.path}/alerts", {"kind": "silence"}).json()
     api.post("/metrics", {"name": "cites", "kind": "pattern", "pattern": SECRET})
+    review = {"metric": "faithfulness", "good": True, "comment": SECRET}
+    api.post(f"/oneshot/jobs/{job['eval_uid']}/reviews", {"reviews": [review | {"row_id": 0}]})
+    api.post(f"{track.path}/reviews", {"reviews": [review | {"trace_id": trace_id(spans)}]})
     return {
+        "metric": "faithfulness",
+        "review_uid": str(Review.objects.get(collection=job["eval_uid"]).uid),
+        "query_review_uid": str(Review.objects.get(collection=track.uid).uid),
         "metric_name": "cites",
         "eval_uid": job["eval_uid"],
         "other_uid": api.score([row], name=SECRET)["eval_uid"],
@@ -72,6 +78,8 @@ def stored():
 
 
 def send(client, method, route, ids):
+    if "track_uid" in route:
+        ids = ids | {"review_uid": ids["query_review_uid"]}
     path = re.sub(r"<(?:\w+:)?(\w+)>", lambda found: "1" if route in ADMIN else ids[found[1]], route)
     jobs = {"baseline": ids["eval_uid"], "candidate": ids["eval_uid"], "by": "topic"}
     jobs["jobs"] = f"{ids['eval_uid']},{ids['other_uid']}"
@@ -112,6 +120,8 @@ def test_with_the_owners_ingest_key(victim, api):
     for route, statuses in walk(Api(api.user, scope="ingest").client, victim):
         if route.endswith("/ingest/v1/traces"):
             assert statuses == {200}
+        elif route in API and route.endswith("/feedback"):  # It takes the key, and finds no verdict in the body.
+            assert statuses == {422}
         else:
             assert statuses == {403} if route in API else statuses <= {302, 403, 404}, route
 
