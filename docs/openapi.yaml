@@ -876,6 +876,44 @@ paths:
           $ref: '#/components/responses/NotFound'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/oneshot/jobs/{eval_uid}/agreement:
+    get:
+      operationId: oneshot_jobs_agreement
+      description: How well the judge agrees with people, and the share that they
+        would call good.
+      parameters:
+      - in: path
+        name: eval_uid
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: metric
+        schema:
+          type: string
+          minLength: 1
+        required: true
+      tags:
+      - reviews
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ReviewAgreement'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/eval/oneshot/jobs/{eval_uid}/cancel:
     post:
       operationId: oneshot_jobs_cancel
@@ -944,6 +982,211 @@ paths:
           $ref: '#/components/responses/NotFound'
         '422':
           $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/oneshot/jobs/{eval_uid}/ratings:
+    post:
+      operationId: oneshot_jobs_ratings
+      description: Take a column of the job's file as reviews.
+      parameters:
+      - in: path
+        name: eval_uid
+        schema:
+          type: string
+        required: true
+      tags:
+      - reviews
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RatingsColumnRequest'
+        required: true
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ImportedRatings'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/oneshot/jobs/{eval_uid}/review-queue:
+    get:
+      operationId: oneshot_jobs_review-queue
+      description: The next ones to review, in a random order that is fixed.
+      parameters:
+      - in: path
+        name: eval_uid
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 20
+      - in: query
+        name: metric
+        schema:
+          type: string
+          minLength: 1
+        required: true
+      tags:
+      - reviews
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ReviewQueue'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/oneshot/jobs/{eval_uid}/reviews:
+    get:
+      operationId: oneshot_jobs_reviews_list
+      description: List the reviews, newest first.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+          minLength: 1
+        description: The `next` of the page before.
+      - in: path
+        name: eval_uid
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+      - in: query
+        name: metric
+        schema:
+          type: string
+          minLength: 1
+      tags:
+      - reviews
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ReviewPage'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    post:
+      operationId: oneshot_jobs_reviews_create
+      description: Save reviews by the key's owner, all or none. Each replaces their
+        earlier one.
+      parameters:
+      - in: path
+        name: eval_uid
+        schema:
+          type: string
+        required: true
+      tags:
+      - reviews
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewReviewsRequest'
+        required: true
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Saved'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/oneshot/jobs/{eval_uid}/reviews/{review_uid}:
+    delete:
+      operationId: oneshot_jobs_reviews_delete
+      description: Withdraw a review.
+      parameters:
+      - in: path
+        name: eval_uid
+        schema:
+          type: string
+        required: true
+      - in: path
+        name: review_uid
+        schema:
+          type: string
+        required: true
+      tags:
+      - reviews
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Message'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
         '503':
           $ref: '#/components/responses/Unavailable'
   /api/v1/eval/oneshot/jobs/{eval_uid}/rows:
@@ -1334,6 +1577,9 @@ paths:
                 waiting_reason: null
                 missing_inputs: {}
                 metrics_skipped: {}
+                feedback:
+                  waiting: 1
+                  dropped: 0
                 usage_today:
                   judge_calls: 600
                   prompt_tokens: 323760
@@ -1427,6 +1673,56 @@ paths:
           $ref: '#/components/responses/IngestOnlyKey'
         '404':
           $ref: '#/components/responses/NotFound'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/tracks/{track_uid}/agreement:
+    get:
+      operationId: tracks_agreement
+      description: How well the judge agrees with people, and the share that they
+        would call good.
+      parameters:
+      - in: query
+        name: metric
+        schema:
+          type: string
+          minLength: 1
+        required: true
+      - in: query
+        name: since
+        schema:
+          type: string
+          format: date-time
+        description: Queries that started at this time or later.
+      - in: path
+        name: track_uid
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: until
+        schema:
+          type: string
+          format: date-time
+        description: And before this. It keeps new ones out of the queue.
+      tags:
+      - reviews
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ReviewAgreement'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
         '503':
           $ref: '#/components/responses/Unavailable'
   /api/v1/eval/tracks/{track_uid}/alerts:
@@ -2017,6 +2313,52 @@ paths:
           $ref: '#/components/responses/InvalidInput'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/tracks/{track_uid}/feedback:
+    post:
+      operationId: tracks_feedback_create
+      description: Take an end user's thumb, with a `full` or `ingest` key. The reply
+        is the same whatever the trace.
+      parameters:
+      - in: path
+        name: track_uid
+        schema:
+          type: string
+        required: true
+      tags:
+      - tracking
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewFeedbackRequest'
+            example:
+              trace_id: 5b8efff798038103d269b633813fc60c
+              good: false
+              comment: That is last year's timetable.
+        required: true
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Message'
+              example:
+                message: The feedback was received.
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/eval/tracks/{track_uid}/groups:
     get:
       operationId: tracks_groups
@@ -2376,6 +2718,222 @@ paths:
                   - span_id: a41f09c27be3d856
                     span: answer
                     attribute: evalsvc.response
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/tracks/{track_uid}/review-queue:
+    get:
+      operationId: tracks_review-queue
+      description: The next ones to review, in a random order that is fixed.
+      parameters:
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 20
+      - in: query
+        name: metric
+        schema:
+          type: string
+          minLength: 1
+        required: true
+      - in: query
+        name: since
+        schema:
+          type: string
+          format: date-time
+        description: Queries that started at this time or later.
+      - in: path
+        name: track_uid
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: until
+        schema:
+          type: string
+          format: date-time
+        description: And before this. It keeps new ones out of the queue.
+      tags:
+      - reviews
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ReviewQueue'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/tracks/{track_uid}/reviews:
+    get:
+      operationId: tracks_reviews_list
+      description: List the reviews, newest first.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: string
+          minLength: 1
+        description: The `next` of the page before.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 100
+      - in: query
+        name: metric
+        schema:
+          type: string
+          minLength: 1
+      - in: query
+        name: since
+        schema:
+          type: string
+          format: date-time
+        description: Queries that started at this time or later.
+      - in: path
+        name: track_uid
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: until
+        schema:
+          type: string
+          format: date-time
+        description: And before this. It keeps new ones out of the queue.
+      tags:
+      - reviews
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ReviewPage'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    post:
+      operationId: tracks_reviews_create
+      description: Save reviews by the key's owner, all or none. Each replaces their
+        earlier one.
+      parameters:
+      - in: query
+        name: since
+        schema:
+          type: string
+          format: date-time
+        description: Queries that started at this time or later.
+      - in: path
+        name: track_uid
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: until
+        schema:
+          type: string
+          format: date-time
+        description: And before this. It keeps new ones out of the queue.
+      tags:
+      - reviews
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewReviewsRequest'
+        required: true
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Saved'
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/tracks/{track_uid}/reviews/{review_uid}:
+    delete:
+      operationId: tracks_reviews_delete
+      description: Withdraw a review.
+      parameters:
+      - in: path
+        name: review_uid
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: since
+        schema:
+          type: string
+          format: date-time
+        description: Queries that started at this time or later.
+      - in: path
+        name: track_uid
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: until
+        schema:
+          type: string
+          format: date-time
+        description: And before this. It keeps new ones out of the queue.
+      tags:
+      - reviews
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Message'
           description: Done.
         '401':
           $ref: '#/components/responses/BadKey'
@@ -3222,6 +3780,18 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Claim'
+    FeedbackCounts:
+      type: object
+      properties:
+        waiting:
+          type: integer
+          description: The thumbs whose query has not been found yet.
+        dropped:
+          type: integer
+          description: Those that waited too long, or among too many.
+      required:
+      - dropped
+      - waiting
     FileRows:
       type: object
       properties:
@@ -3239,6 +3809,40 @@ components:
       required:
       - rows
       - warnings
+    GoodRate:
+      type: object
+      properties:
+        estimate:
+          type: number
+          format: double
+          description: The share of all rows or queries that people would call good.
+        ci95:
+          type: array
+          items:
+            type: number
+            format: double
+          maxItems: 2
+          minItems: 2
+        count:
+          type: integer
+          description: The sampled reviews that it rests on.
+        judge_weight:
+          type: number
+          format: double
+          description: 0 where the scores tell nothing.
+        worth_reviews:
+          type: integer
+          description: How many it would take to be as sure without the judge.
+        reviews_to_halve:
+          type: integer
+          description: About how many more would halve the interval.
+      required:
+      - ci95
+      - count
+      - estimate
+      - judge_weight
+      - reviews_to_halve
+      - worth_reviews
     Group:
       type: object
       properties:
@@ -3337,6 +3941,17 @@ components:
       required:
       - count
       - groups
+    ImportedRatings:
+      type: object
+      properties:
+        saved:
+          type: integer
+        blank:
+          type: integer
+          description: The rows that have no rating.
+      required:
+      - blank
+      - saved
     JobCreated:
       type: object
       properties:
@@ -3501,6 +4116,69 @@ components:
       - embedding_model
       - kind
       - model
+    JudgeAgreement:
+      type: object
+      properties:
+        count:
+          type: integer
+          description: How many have both a verdict and a score.
+        auroc:
+          type: number
+          format: double
+          nullable: true
+          description: Null until some are good and some bad.
+        auroc_ci95:
+          type: array
+          items:
+            type: number
+            format: double
+          nullable: true
+          description: The low and high ends of the 95% interval. Null with fewer
+            than two scores.
+          maxItems: 2
+          minItems: 2
+        balanced_accuracy:
+          type: number
+          format: double
+          nullable: true
+          description: Cross-validated.
+        balanced_accuracy_ci95:
+          type: array
+          items:
+            type: number
+            format: double
+          nullable: true
+          description: The low and high ends of the 95% interval. Null with fewer
+            than two scores.
+          maxItems: 2
+          minItems: 2
+        threshold:
+          type: number
+          format: double
+          nullable: true
+          description: A score at least this good is best called good.
+        judge:
+          $ref: '#/components/schemas/Judge'
+        eval_uid:
+          type: string
+          format: uuid
+          nullable: true
+          description: The job that it scored.
+        tokens_per_item:
+          type: number
+          format: double
+          nullable: true
+          description: On all metrics. Null if scores were reused.
+      required:
+      - auroc
+      - auroc_ci95
+      - balanced_accuracy
+      - balanced_accuracy_ci95
+      - count
+      - eval_uid
+      - judge
+      - threshold
+      - tokens_per_item
     JudgeList:
       type: object
       properties:
@@ -3576,12 +4254,19 @@ components:
           description: The number of null cells, by reason.
         nothing_retrieved:
           type: integer
-          description: The `missing_input` nulls whose retriever found nothing. Jobs
-            of 0.1.0 lack it.
+          description: The `missing_input` nulls whose retriever found nothing or
+            gave no ids. Jobs of 0.1.0 lack it.
         right_refusals:
           type: integer
           description: The `no_claims` nulls of questions that the app was right to
             refuse.
+        scored_refusals:
+          type: integer
+          description: The right refusals that are in the mean.
+        mean_without_refusals:
+          type: number
+          format: double
+          description: Absent if no other row has a score.
       required:
       - ci95
       - histogram
@@ -3679,6 +4364,35 @@ components:
       - p10
       - p50
       - p90
+    Misjudged:
+      type: object
+      properties:
+        row_id:
+          type: integer
+          maximum: 2147483647
+          minimum: 0
+          description: In a job.
+        trace_id:
+          type: string
+          description: In a track.
+          maxLength: 32
+        position:
+          type: integer
+          maximum: 32767
+          minimum: 0
+          description: In its trace. 0 if left out.
+        user_input:
+          type: string
+        score:
+          type: number
+          format: double
+        good:
+          type: boolean
+          description: What people say.
+      required:
+      - good
+      - score
+      - user_input
     NamedJudge:
       type: object
       properties:
@@ -3696,6 +4410,29 @@ components:
       - kind
       - model
       - name
+    NewFeedbackRequest:
+      type: object
+      properties:
+        trace_id:
+          type: string
+          minLength: 32
+          description: In hexadecimal. The trace need not have arrived.
+          maxLength: 32
+        position:
+          type: integer
+          maximum: 32767
+          minimum: 0
+          default: 0
+          description: Which of the trace's queries.
+        good:
+          type: boolean
+        comment:
+          type: string
+          nullable: true
+          maxLength: 2000
+      required:
+      - good
+      - trace_id
     NewMetricRequest:
       type: object
       properties:
@@ -3742,6 +4479,49 @@ components:
       required:
       - kind
       - name
+    NewReviewRequest:
+      type: object
+      properties:
+        row_id:
+          type: integer
+          maximum: 2147483647
+          minimum: 0
+          description: In a job.
+        trace_id:
+          type: string
+          minLength: 1
+          description: In a track.
+          maxLength: 32
+        position:
+          type: integer
+          maximum: 32767
+          minimum: 0
+          description: In its trace. 0 if left out.
+        metric:
+          type: string
+          minLength: 1
+        good:
+          type: boolean
+        skipped:
+          type: boolean
+          description: In place of `good`, where the person cannot tell.
+        comment:
+          type: string
+          nullable: true
+          maxLength: 2000
+      required:
+      - metric
+    NewReviewsRequest:
+      type: object
+      properties:
+        reviews:
+          type: array
+          items:
+            $ref: '#/components/schemas/NewReviewRequest'
+          maxItems: 4000
+          minItems: 1
+      required:
+      - reviews
     NewTrackRequest:
       type: object
       properties:
@@ -4084,6 +4864,9 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Diagnosis'
           - $ref: '#/components/schemas/NullEnum'
+        user_comment:
+          type: string
+          description: What the end user wrote beside their thumb.
         retrieved_contexts:
           type: array
           items:
@@ -4249,6 +5032,9 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Diagnosis'
           - $ref: '#/components/schemas/NullEnum'
+        user_comment:
+          type: string
+          description: What the end user wrote beside their thumb.
       required:
       - diagnosis
       - error
@@ -4268,6 +5054,41 @@ components:
       - ok
       - error
       type: string
+    QueueItem:
+      type: object
+      description: It has no scores, which would sway the person.
+      properties:
+        row_id:
+          type: integer
+          maximum: 2147483647
+          minimum: 0
+          description: In a job.
+        trace_id:
+          type: string
+          description: In a track.
+          maxLength: 32
+        position:
+          type: integer
+          maximum: 32767
+          minimum: 0
+          description: In its trace. 0 if left out.
+        user_input:
+          type: string
+        response:
+          type: string
+          nullable: true
+        retrieved_contexts:
+          type: array
+          items:
+            type: string
+        reference:
+          type: string
+          nullable: true
+      required:
+      - reference
+      - response
+      - retrieved_contexts
+      - user_input
     RankedMetric:
       type: object
       properties:
@@ -4407,6 +5228,21 @@ components:
       - runs
       - sorted_by
       - warnings
+    RatingsColumnRequest:
+      type: object
+      properties:
+        metric:
+          type: string
+          minLength: 1
+        column:
+          type: string
+          minLength: 1
+          description: It holds true or false, 1 or 0, good or bad, yes or no, or
+            pass or fail.
+          maxLength: 200
+      required:
+      - column
+      - metric
     ResultFiles:
       type: object
       properties:
@@ -4458,6 +5294,226 @@ components:
           type: string
       required:
       - eval_uid
+    Review:
+      type: object
+      properties:
+        row_id:
+          type: integer
+          maximum: 2147483647
+          minimum: 0
+          description: In a job.
+        trace_id:
+          type: string
+          description: In a track.
+          maxLength: 32
+        position:
+          type: integer
+          maximum: 32767
+          minimum: 0
+          description: In its trace. 0 if left out.
+        review_uid:
+          type: string
+          format: uuid
+        metric:
+          type: string
+        good:
+          type: boolean
+          nullable: true
+        skipped:
+          type: boolean
+        comment:
+          type: string
+        reviewer:
+          type: string
+        text_changed:
+          type: boolean
+          description: Late spans changed the query, so this no longer counts.
+        created_at:
+          type: string
+          format: date-time
+      required:
+      - comment
+      - created_at
+      - good
+      - metric
+      - review_uid
+      - reviewer
+      - skipped
+      - text_changed
+    ReviewAgreement:
+      type: object
+      properties:
+        count:
+          type: integer
+          description: How many have both a verdict and a score.
+        auroc:
+          type: number
+          format: double
+          nullable: true
+          description: Null until some are good and some bad.
+        auroc_ci95:
+          type: array
+          items:
+            type: number
+            format: double
+          nullable: true
+          description: The low and high ends of the 95% interval. Null with fewer
+            than two scores.
+          maxItems: 2
+          minItems: 2
+        balanced_accuracy:
+          type: number
+          format: double
+          nullable: true
+          description: Cross-validated.
+        balanced_accuracy_ci95:
+          type: array
+          items:
+            type: number
+            format: double
+          nullable: true
+          description: The low and high ends of the 95% interval. Null with fewer
+            than two scores.
+          maxItems: 2
+          minItems: 2
+        threshold:
+          type: number
+          format: double
+          nullable: true
+          description: A score at least this good is best called good.
+        metric:
+          type: string
+        good_rate:
+          allOf:
+          - $ref: '#/components/schemas/GoodRate'
+          nullable: true
+          description: Null below 20 sampled reviews.
+        judge_mean:
+          type: number
+          format: double
+          nullable: true
+        total:
+          type: integer
+          description: The rows or queries that `good_rate` speaks of.
+        sampled:
+          type: integer
+          description: The verdicts in the unbroken start of the queue.
+        skipped:
+          type: integer
+          description: The skips in it.
+        unscored:
+          type: integer
+          description: Left out of `count`, having no score.
+        split:
+          type: integer
+          description: Left out of `count`, since as many people say good as bad.
+        outdated:
+          type: integer
+          description: The reviews whose text has changed.
+        disagreement_count:
+          type: integer
+        disagreements:
+          type: array
+          items:
+            $ref: '#/components/schemas/Misjudged'
+          description: Up to 100, those furthest from the threshold first.
+        reviewers:
+          type: array
+          items:
+            $ref: '#/components/schemas/ReviewerAgreement'
+          description: Each two people who reviewed the same things.
+        judges:
+          type: array
+          items:
+            $ref: '#/components/schemas/JudgeAgreement'
+          description: The one that agrees best comes first.
+        warnings:
+          type: array
+          items:
+            type: string
+      required:
+      - auroc
+      - auroc_ci95
+      - balanced_accuracy
+      - balanced_accuracy_ci95
+      - count
+      - disagreement_count
+      - disagreements
+      - good_rate
+      - judge_mean
+      - judges
+      - metric
+      - outdated
+      - reviewers
+      - sampled
+      - skipped
+      - split
+      - threshold
+      - total
+      - unscored
+      - warnings
+    ReviewPage:
+      type: object
+      properties:
+        next:
+          type: string
+          nullable: true
+          description: The cursor of the following page, if there is one.
+        reviews:
+          type: array
+          items:
+            $ref: '#/components/schemas/Review'
+      required:
+      - next
+      - reviews
+    ReviewQueue:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/QueueItem'
+        reviewed:
+          type: integer
+        total:
+          type: integer
+      required:
+      - items
+      - reviewed
+      - total
+    ReviewerAgreement:
+      type: object
+      properties:
+        reviewers:
+          type: array
+          items:
+            type: string
+        count:
+          type: integer
+        same:
+          type: number
+          format: double
+          description: The share on which they agree.
+        same_ci95:
+          type: array
+          items:
+            type: number
+            format: double
+          nullable: true
+          description: The low and high ends of the 95% interval. Null with fewer
+            than two scores.
+          maxItems: 2
+          minItems: 2
+        kappa:
+          type: number
+          format: double
+          nullable: true
+      required:
+      - count
+      - kappa
+      - reviewers
+      - same
+      - same_ci95
     RoleEnum:
       enum:
       - viewer
@@ -4478,6 +5534,13 @@ components:
       required:
       - next
       - rows
+    Saved:
+      type: object
+      properties:
+        saved:
+          type: integer
+      required:
+      - saved
     ScoredRow:
       type: object
       properties:
@@ -4673,6 +5736,8 @@ components:
           nullable: true
         usage_today:
           $ref: '#/components/schemas/Usage'
+        feedback:
+          $ref: '#/components/schemas/FeedbackCounts'
         missing_inputs:
           type: object
           additionalProperties:
@@ -4691,6 +5756,7 @@ components:
       - contexts_from_prompt
       - created_at
       - daily_token_budget
+      - feedback
       - judge
       - metrics
       - metrics_skipped
@@ -4738,6 +5804,12 @@ components:
           type: integer
         errors:
           type: integer
+        thumbs_up:
+          type: integer
+          description: Left out if there is none.
+        thumbs_down:
+          type: integer
+          description: Left out if there is none.
       required:
       - count
       - errors
@@ -4831,7 +5903,7 @@ components:
           schema:
             $ref: '#/components/schemas/Error'
           example:
-            detail: This key may only send traces.
+            detail: This key may only send traces and feedback.
     NotFound:
       description: An id is unknown, malformed or another project's.
       content:

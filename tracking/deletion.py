@@ -8,10 +8,11 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from evalsvc.core.data.db import delete_in_batches, lock, writing
-from evalsvc.core.models import Project, StoredCell
+from evalsvc.core.models import Project, Review, StoredCell
 from evalsvc.core.projects.deletion import project_deleted
 from tracking import stats
 from tracking.alerts.models import Delivery
+from tracking.feedback.thumbs import delete_thumbs
 from tracking.models import SpanChunk, Trace, TraceState, Track
 
 BATCH_TRACES = 200
@@ -71,6 +72,7 @@ def drop_old_spans() -> None:
 
 def _purge(track: Track) -> None:
     _delete_traces(track, Trace.objects.filter(track=track))
+    delete_in_batches(track.feedback.all())
     delete_in_batches(Track.objects.filter(pk=track.pk))
 
 
@@ -79,8 +81,10 @@ def _delete_traces(track: Track, traces: QuerySet[Trace]) -> None:
     for batch in _batches(traces):
         with writing():
             locked = lock(batch)
+            delete_thumbs(track.pk, locked)
             stats.uncount(track.pk, locked)
             StoredCell.objects.filter(collection=track.uid, item__in=locked).delete()
+            Review.objects.filter(collection=track.uid, item__in=locked).delete()
             Trace.objects.filter(pk__in=locked).only("pk").delete()
 
 

@@ -35,7 +35,7 @@ def prepare() -> None:
 def create_key(
     user: Annotated[str, typer.Argument(help="The key's owner, who is created if new.")],
     scope: Annotated[
-        Scope, typer.Option(help="A read key changes nothing. An ingest key only sends traces.")
+        Scope, typer.Option(help="A read key changes nothing. An ingest key only sends traces and feedback.")
     ] = Scope.FULL,
     project: Annotated[str | None, typer.Option(help="Its uid or name. By default, the user's own.")] = None,
 ) -> None:

@@ -10,8 +10,6 @@ from filelock import FileLock, Timeout
 
 from evalsvc.cli.errors import CommandError
 
-DEMO_USER = "demo"
-
 
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
@@ -31,7 +29,9 @@ def serve(
         url = start_web_server(host, port)
         print(f"evalsvc is serving at {url}", flush=True)
         if demo:
-            _run_demo(url)
+            from evalsvc.cli.demo import run_demo
+
+            run_demo(url)
         run_until_stopped()
 
 
@@ -66,18 +66,3 @@ def _embedded_worker() -> Iterator[None]:
         raise CommandError(message) from None
     with held, running_worker():
         yield
-
-
-def _run_demo(url: str) -> None:
-    from evalsvc.cli.demo import show_demo
-    from evalsvc.cli.startup import fetch_models
-    from evalsvc.core import accounts
-
-    user = accounts.ensure_user(DEMO_USER)
-    if user.is_staff:
-        raise CommandError(f"The user '{DEMO_USER}' is an admin, so --demo will not reset their password.")
-    fetch_models()
-    # Neither secret is stored in a form that could be printed again, so each run makes new ones.
-    key, password = accounts.create_key(user, name="demo"), accounts.reset_password(user)
-    show_demo(url, key)
-    print(f"User      {DEMO_USER}\nPassword  {password}\nAPI key   {key}", flush=True)

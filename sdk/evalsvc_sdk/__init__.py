@@ -54,12 +54,25 @@ from evalsvc_sdk.replies import (
     TrackDetail,
     Usage,
 )
+from evalsvc_sdk.review_replies import (
+    GoodRate,
+    ImportedRatings,
+    JudgeAgreement,
+    Misjudged,
+    NewReview,
+    QueueItem,
+    Review,
+    ReviewAgreement,
+    ReviewerAgreement,
+    ReviewQueue,
+)
 
 # Importing OpenTelemetry, asyncio and tqdm takes time that a user of the client alone should not pay.
 if TYPE_CHECKING:
     from evalsvc_sdk.experiments.evaluation import Evaluation
     from evalsvc_sdk.experiments.ranking import Leaderboard, rank
     from evalsvc_sdk.experiments.running import evaluate
+    from evalsvc_sdk.feedback import current_trace_id, send_feedback
     from evalsvc_sdk.recording import QueryRecorder, record_query
     from evalsvc_sdk.tracing import flush, instrument
 else:
@@ -70,6 +83,8 @@ else:
         "evaluate": "experiments.running",
         "QueryRecorder": "recording",
         "record_query": "recording",
+        "current_trace_id": "feedback",
+        "send_feedback": "feedback",
         "flush": "tracing",
         "instrument": "tracing",
     }
@@ -102,19 +117,24 @@ __all__ = [
     "EvalsvcError",
     "Evaluation",
     "FileRows",
+    "GoodRate",
     "Group",
+    "ImportedRatings",
     "Job",
     "JobFailedError",
     "JobStatus",
     "Judge",
+    "JudgeAgreement",
     "Leaderboard",
     "LostScore",
     "MetricAnalysis",
     "MetricComparison",
     "MetricMean",
     "MetricSummary",
+    "Misjudged",
     "NamedJudge",
     "NetworkError",
+    "NewReview",
     "OwnMetric",
     "Problem",
     "Progress",
@@ -122,12 +142,17 @@ __all__ = [
     "Query",
     "QueryDetail",
     "QueryRecorder",
+    "QueueItem",
     "RankedMetric",
     "RankedRun",
     "RankedScore",
     "Ranking",
     "Result",
     "ResultNotReadyError",
+    "Review",
+    "ReviewAgreement",
+    "ReviewQueue",
+    "ReviewerAgreement",
     "Row",
     "Source",
     "Tokens",
@@ -136,9 +161,11 @@ __all__ = [
     "TrackDetail",
     "Usage",
     "WaitTimeoutError",
+    "current_trace_id",
     "evaluate",
     "flush",
     "instrument",
     "rank",
     "record_query",
+    "send_feedback",
 ]

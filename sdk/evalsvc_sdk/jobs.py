@@ -12,11 +12,12 @@ from typing import IO, Any, Literal, TypedDict, Unpack, cast
 from urllib.parse import quote
 
 from evalsvc_sdk._http import Http, given
-from evalsvc_sdk.errors import ApiError, JobFailedError, NetworkError, ResultNotReadyError, WaitTimeoutError
+from evalsvc_sdk.errors import ApiError, JobFailedError, NetworkError, ResultNotReadyError, WaitTimeoutError, may_pass
 from evalsvc_sdk.group_replies import Breakdown
 from evalsvc_sdk.metric_replies import Definition
 from evalsvc_sdk.ranking_replies import Ranking
 from evalsvc_sdk.replies import Comparison, CreatedJob, Estimate, FileRows, Job, JobStatus, Param, Result, Row
+from evalsvc_sdk.reviews import JobReviews
 
 JOBS = "/oneshot/jobs"
 FIRST_PAUSE_SECONDS = 0.1
@@ -110,6 +111,10 @@ class Jobs:
         """A job's scores for each value of the column `by`."""
         return cast(Breakdown, self._http.request("GET", f"{_path(eval_uid)}/groups", params={"by": by}))
 
+    def reviews(self, eval_uid: str) -> JobReviews:
+        """People's verdicts on the job's rows."""
+        return JobReviews(self._http, _path(eval_uid))
+
     def get(self, eval_uid: str) -> Job:
         return cast(Job, self._http.request("GET", _path(eval_uid)))
 
@@ -182,7 +187,7 @@ class Jobs:
                 job = self.get(eval_uid)
             except (ApiError, NetworkError) as error:
                 outage_ends = min(outage_ends, time.monotonic() + max_outage)
-                if not _may_pass(error) or time.monotonic() >= outage_ends:
+                if not may_pass(error) or time.monotonic() >= outage_ends:
                     raise
             else:
                 outage_ends = math.inf
@@ -232,7 +237,3 @@ def _with_commas(names: Iterable[str] | None) -> str | None:
 
 def _path(eval_uid: str) -> str:
     return f"{JOBS}/{quote(str(eval_uid), safe='')}"
-
-
-def _may_pass(error: ApiError | NetworkError) -> bool:
-    return isinstance(error, NetworkError) or error.status_code in (408, 429) or error.status_code >= 500

@@ -31,7 +31,7 @@ class KeyAuthentication(BaseAuthentication):
 class MayRead(BasePermission):
     """For a POST that changes nothing."""
 
-    message = "This key may only send traces."
+    message = "This key may only send traces and feedback."
 
     def has_permission(self, request: Request, view: object) -> bool:
         return key_of(request).scope != KeyScope.INGEST

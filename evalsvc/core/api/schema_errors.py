@@ -19,7 +19,7 @@ REFUSALS = {
     403: Refusal(
         "IngestOnlyKey",
         "The key's scope, or its owner's role, does not allow this.",
-        {"detail": "This key may only send traces."},
+        {"detail": "This key may only send traces and feedback."},
     ),
     404: Refusal("NotFound", "An id is unknown, malformed or another project's.", {"detail": "Not found."}),
     413: Refusal(
