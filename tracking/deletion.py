@@ -73,6 +73,8 @@ def drop_old_spans() -> None:
 def _purge(track: Track) -> None:
     _delete_traces(track, Trace.objects.filter(track=track))
     delete_in_batches(track.feedback.all())
+    # Any that were saved just as their query was deleted.
+    delete_in_batches(Review.objects.filter(collection=track.uid))
     delete_in_batches(Track.objects.filter(pk=track.pk))
 
 

@@ -118,7 +118,9 @@ class Totals:
             "unscored": {"count": self.unscored, "errors": self.tallies.get(UNSCORED_ERRORS, 0), **thumbs},
             "latency_ms": self._percentiles(),
             "tokens": dict(zip(TOKEN_KINDS, map(int, tokens), strict=True)),
-            "metrics": {name: _mean(*self.metrics[name]) for name in in_order(self.metrics) if self.metrics[name][0]},
+            "metrics": {
+                name: _mean(name, *self.metrics[name]) for name in in_order(self.metrics) if self.metrics[name][0]
+            },
         }
 
     def _percentiles(self) -> dict[str, float | None]:
@@ -139,8 +141,7 @@ def all_thumbs(bucket: Mapping[str, Any]) -> dict[str, Any] | None:
     scored = bucket["metrics"].get(USER_FEEDBACK, {"count": 0, "mean": 0})
     up, down = (bucket["unscored"].get(name, 0) for name in THUMBS.values())
     count, good = scored["count"] + up + down, round(scored["count"] * scored["mean"]) + up
-    # Student's interval has no width where a few thumbs all agree.
-    return {"count": count, "mean": good / count, "ci95": share_interval(good / count, count)} if count else None
+    return _mean(USER_FEEDBACK, count, good, good) if count else None
 
 
 def _errors(queries: Sequence[dict[str, Any]]) -> int:
@@ -153,7 +154,9 @@ def _merged(latencies: Table) -> Table:
     return np.column_stack([bins, counts, sums])[counts > 0]
 
 
-def _mean(count: float, total: float, squares: float) -> dict[str, Any]:
+def _mean(metric: str, count: float, total: float, squares: float) -> dict[str, Any]:
     mean = min(1.0, max(0.0, total / count))
     variance = max(0.0, squares - total * mean) / max(count - 1, 1)
-    return {"count": int(count), "mean": round(mean, 6), "ci95": score_interval(int(count), mean, variance)}
+    # Student's interval has no width where a few thumbs all agree.
+    ci95 = share_interval(mean, count) if metric == USER_FEEDBACK else score_interval(int(count), mean, variance)
+    return {"count": int(count), "mean": round(mean, 6), "ci95": ci95}

@@ -32,7 +32,7 @@ def _lines(found: ReviewAgreement) -> Iterator[str]:
     else:
         basis = f"{MIN_REVIEWS} ratings at the start of the review queue, and has {found['sampled']}"
         yield f"Corrected rate     none: it takes {basis}"
-    yield f"Judge's mean       {score_text(found['judge_mean'])}"
+    yield f"Judge's mean       {score_text(found['judge_mean'])}, on {found['judge_count']:,} rows"
     if found["auroc"] is None:
         yield "Agreement          none: it takes scored rows that are rated good, and some rated bad"
     else:

@@ -1,5 +1,6 @@
 import hashlib
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +23,12 @@ class JobRows(Collection):
     def size(self) -> int:
         return self.job.rows_total
 
+    def warnings(self, metric: str) -> list[str]:
+        if self.job.status == JobStatus.COMPLETED:
+            return []
+        how = "has failed" if self.job.status == JobStatus.FAILED else "has not finished"
+        return [f"The job {how}, so the judge's figures cover only the rows that it has scored."]
+
     def queue(self, count: int) -> list[int]:
         return self._order[:count]
 
@@ -31,8 +38,12 @@ class JobRows(Collection):
         return sorted(range(self.size), key=lambda row_id: hashlib.sha256(f"{self.uid} {row_id}".encode()).digest())
 
     def items(self, keys: Iterable[int]) -> dict[int, Item]:
-        rows = self.job.rows.filter(row_id__in=set(keys)).values_list("row_id", "user_input", "scores")
-        return {row_id: Item(row_id, {"row_id": row_id}, question, scores) for row_id, question, scores in rows}
+        rows = self.job.rows.filter(row_id__in=set(keys)).values_list("row_id", "user_input", "scores", "scored")
+        # After a retry, a row that waits its turn still holds its old scores, which may be another judge's.
+        return {
+            row_id: Item(row_id, {"row_id": row_id}, question, scores if is_scored else {})
+            for row_id, question, scores, is_scored in rows
+        }
 
     def find(self, addresses: Iterable[Address]) -> list[Item | None]:
         keys = [address.get("row_id", -1) for address in addresses]
@@ -42,7 +53,8 @@ class JobRows(Collection):
         return {row.row_id: row for row in self.job.rows.filter(row_id__in=set(keys))}
 
     def population(self, metric: str) -> Population:
-        return Population.of(np.array(list(self.job.rows.values_list(score_of(metric), flat=True)), dtype=float))
+        scores = self.job.rows.filter(scored=True).values_list(score_of(metric), flat=True)
+        return replace(Population.of(np.array(list(scores), dtype=float)), size=self.size)
 
     def judges(self, metric: str, keys: Iterable[int]) -> list[Judged]:
         """The newest job of each judge."""

@@ -99,7 +99,10 @@ class ReviewAgreement(Separation):
     # None until the unbroken start of the queue holds 20 verdicts.
     good_rate: GoodRate | None
     judge_mean: float | None
+    judge_count: int
     total: int
+    # A track's traces outside `total`, if any: "unscored" by sampling or budget, "waiting" and "failed".
+    left_out: dict[str, int]
     sampled: int
     skipped: int
     unscored: int

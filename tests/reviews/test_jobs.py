@@ -6,13 +6,14 @@ import json
 import numpy as np
 import pytest
 
+from evalsvc.core.made_up import MADE_UP_REVIEWER
 from evalsvc.core.models import Review
 from evalsvc.core.reviews.agreement import corrected_rate
 from evalsvc.core.reviews.progress import Progress
 from evalsvc.core.reviews.services import Reviewer, hold_next
 from evalsvc.scoring.config import Endpoint, JudgeConfig
 from oneshot import services
-from oneshot.models import Job
+from oneshot.models import Job, JobStatus
 from oneshot.reviews.collection import JobRows
 from tests.reviews.kit import RATED, Reviews, is_right, rated_job
 from tests.support.api import work
@@ -116,6 +117,29 @@ def test_rows_with_no_score_count_too(api):
     found = reviews.agreement()
 
     assert (found["judge_mean"], found["good_rate"]["estimate"], found["unscored"]) == (1, 0.5, 15)
+    assert (found["judge_count"], found["total"]) == (15, 30)
+
+
+def test_a_job_that_starts_over_is_not_measured_by_its_old_scores(api):
+    reviews = rated_job(api, 30)
+    reviews.give(reviews.queue(30), is_right)
+    Job.objects.update(status=JobStatus.FAILED)
+    assert "The job has failed" in reviews.agreement()["warnings"][0]
+
+    services.retry_job(Job.objects.get())
+    found = reviews.agreement()
+
+    assert (found["judge_mean"], found["auroc"], found["disagreements"]) == (None, None, [])
+    assert (found["total"], found["good_rate"]["estimate"]) == (30, 0.7)
+    assert "The job has not finished" in found["warnings"][0]
+
+
+def test_made_up_reviews_say_so(api):
+    reviews = rated_job(api, 3)
+    reviews.give(reviews.queue(), is_right)
+    Review.objects.filter(item__lt=2).update(reviewer=MADE_UP_REVIEWER)
+
+    assert reviews.agreement()["warnings"] == ["2 of the reviews were made up for the demo."]
 
 
 def test_the_worst_rows_by_hand_are_no_sample(api):

@@ -7,11 +7,14 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from evalsvc.core.models import Review
+from evalsvc.core.metrics.services import change_metric
+from evalsvc.core.models import OwnMetric, Review
+from evalsvc.scoring.config import Endpoint, JudgeConfig
 from tests.metrics.kit import define
 from tests.reviews.kit import Reviews, is_right
 from tests.support.factories import RowFactory
 from tests.support.otlp import health_check, rag_trace, span, trace_id
+from tracking import stats
 from tracking.deletion import apply_retention
 from tracking.models import Trace, Track
 from tracking.reviews.collection import TrackQueries
@@ -87,6 +90,44 @@ def test_a_review_outlives_a_new_score_and_says_if_the_text_has_changed(track, r
     assert [each["text_changed"] for each in reviews.get("reviews")["reviews"]] == [True]
     assert (reviews.agreement()["count"], reviews.agreement()["outdated"], exported()) == (0, 1, None)
     assert [item["response"] for item in reviews.queue()] == ["wrong"]
+
+
+def test_what_a_range_leaves_out_is_counted(track, reviews):
+    track.score(*answered("right", 3, start=timezone.now() - 2 * HOUR))
+    first, second, _ = Trace.objects.values_list("pk", flat=True)
+    for pk, state in [(first, "failed"), (second, "waiting")]:
+        stats.uncount(Track.objects.get().pk, [pk])
+        Trace.objects.filter(pk=pk).update(state=state)
+
+    found = reviews.agreement()
+
+    assert (found["total"], found["left_out"]) == (1, {"waiting": 1, "failed": 1})
+    assert reviews.agreement(since=(timezone.now() - HOUR).isoformat())["left_out"] == {}
+
+
+def test_a_range_that_spans_a_change_of_the_metric_says_so(track, reviews):
+    track.score(*answered("right", start=timezone.now() - HOUR))
+    reviews.give(reviews.queue(), is_right)
+    assert (reviews.agreement()["warnings"], reviews.agreement()["judges"]) == ([], [])
+
+    change_metric(own := OwnMetric.objects.get(), **own.definition | {"pattern": "wrong"})
+
+    assert "was redefined" in reviews.agreement()["warnings"][0]
+    assert reviews.agreement(since=timezone.now().isoformat())["warnings"] == []
+
+
+def test_scores_of_two_judges_are_told_apart(track, settings, judge):
+    track.api.patch(track.path, {"metrics": ["faithfulness"]})
+    reviews = Reviews(track.api, track.path, "faithfulness")
+    track.score(rag_trace())
+    settings.JUDGE = JudgeConfig(Endpoint("other", judge.url), Endpoint("stub-embeddings", judge.url))
+    track.score(rag_trace())
+    reviews.give(reviews.queue(), lambda _: True)
+
+    found = reviews.agreement()
+
+    assert {(each["judge"]["model"], each["count"]) for each in found["judges"]} == {("stub", 1), ("other", 1)}
+    assert "come from 2 judges" in found["warnings"][0]
 
 
 def test_only_a_scored_query_of_this_track_can_be_reviewed(track, reviews):

@@ -50,6 +50,17 @@ def let_the_wait_end():
     services.drop_expired_feedback()
 
 
+def test_thumbs_that_all_agree_leave_room_for_doubt(track):
+    track.score(*(rated := [rag_trace({"user.id": "u7"}) for _ in range(3)]))
+    for spans in rated:
+        thumb(track, spans, True)
+
+    [bucket] = buckets(track, bucket="day")
+    [group] = track.api.get(f"{track.path}/groups", by="user.id").json()["groups"]
+    for figures in (bucket, group):
+        assert figures["metrics"][METRIC]["ci95"] == pytest.approx([0.3825, 1], abs=1e-4)
+
+
 def test_a_thumb_is_a_metric_and_a_later_one_replaces_it(track):
     rated, other = rag_trace({"user.id": "u7"}), rag_trace()
     track.score(rated, other)

@@ -1,6 +1,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
@@ -36,6 +37,25 @@ class TrackQueries(Collection):
     @property
     def size(self) -> int:
         return self.totals.count
+
+    @cached_property
+    def left_out(self) -> dict[str, int]:
+        counts = {"unscored": self.totals.unscored} | {
+            state.value: filtered_traces(self.track, replace(self._filters, state=state)).count()
+            for state in (TraceState.WAITING, TraceState.FAILED)
+        }
+        return {reason: count for reason, count in counts.items() if count}
+
+    def warnings(self, metric: str) -> list[str]:
+        own = self.track.own_metrics.get(metric)
+        if not (own and own.redefined_at):
+            return []
+        if not filtered_traces(self.track, self._filters).filter(started_at__lt=own.redefined_at).exists():
+            return []
+        return [
+            f"The metric was redefined on {own.redefined_at:%d %b %Y at %H:%M:%S} UTC, so the scores and reviews "
+            "from before then answer another question. Choose a time range that begins later."
+        ]
 
     def population(self, metric: str) -> Population:
         scored, total, squares = self.totals.metrics.get(metric, (0, 0, 0))

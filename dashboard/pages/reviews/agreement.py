@@ -18,8 +18,9 @@ from evalsvc.core.api.requests import validated
 from evalsvc.core.metrics.selectors import check_known
 from evalsvc.core.reviews.agreement import agreement as agreement_of
 from oneshot.groups import group_keys
+from oneshot.models import Job
 from oneshot.reviews.api import RatingsColumn
-from oneshot.reviews.ratings import import_ratings
+from oneshot.reviews.ratings import columns_taken, import_ratings, withdraw_ratings
 from oneshot.selectors import job_of
 
 CHANCE = 0.5
@@ -38,8 +39,9 @@ def agreement(request: PageRequest, **ids: str) -> HttpResponse:
         "question": question_for(subject, metric),
         "standing": _standing(found),
         "disagreements": [each | {"url": subject.item_url(each)} for each in found["disagreements"]],
-        "columns": group_keys(subject.source) if isinstance(subject, JobSubject) else [],
     }
+    if isinstance(subject, JobSubject):
+        context |= {"columns": group_keys(subject.source), "taken": columns_taken(subject.source, metric)}
     return render(request, "dashboard/reviews/agreement.html", context | other_choices(subject, metric))
 
 
@@ -58,11 +60,19 @@ def ratings(request: PageRequest, eval_uid: str) -> HttpResponse:
     job = job_of(request.project, eval_uid)
     subject, sent = JobSubject(job), validated(RatingsColumn, request.POST)
     check_known("metric", [sent["metric"]], subject.reviewable)
+    if "withdraw" in request.POST:
+        withdraw_ratings(job, **sent)
+        messages.success(request, "The ratings were withdrawn. You can take the column again.")
+    else:
+        _take(request, job, **sent)
+    return redirect(subject.page_url("agreement", metric=sent["metric"]))
+
+
+def _take(request: PageRequest, job: Job, metric: str, column: str) -> None:
     try:
-        imported = import_ratings(job, **sent)
+        imported = import_ratings(job, metric, column)
     except ValidationError as error:
         messages.error(request, f"No rating was taken. {as_api_error(error)}")
     else:
         blank = f" {counted(imported.blank, 'row')} had none." if imported.blank else ""
         messages.success(request, f"Took {counted(imported.saved, 'rating')} as reviews.{blank}")
-    return redirect(subject.page_url("agreement", metric=sent["metric"]))

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 from dashboard.pages.reviews.subjects import JobSubject, Subject, TrackSubject
-from evalsvc.core.made_up import MADE_UP_REVIEWER
 from evalsvc.core.reviews.agreement import corrected_rate
 from evalsvc.core.reviews.progress import Progress
 from evalsvc.core.reviews.selectors import reviewed_metrics
@@ -52,10 +51,6 @@ class Rate:
     @property
     def outside_sample(self) -> int:
         return len(self.progress.verdicts) - int(self.figures["sampled"])
-
-    @property
-    def made_up(self) -> int:
-        return sum(each.reviewer == MADE_UP_REVIEWER for item in self.progress.reviews.values() for each in item)
 
     @property
     def review_url(self) -> str:

@@ -20,7 +20,6 @@ from tracking.models import Track
 from tracking.reviews.api import TimeRange
 from tracking.reviews.collection import TrackQueries
 from tracking.selectors import track_of
-from tracking.totals import UNSCORED
 
 RANGES_TRIED = 3
 
@@ -131,10 +130,6 @@ class TrackSubject(Subject):
     def time_range(self) -> dict[str, str]:
         ends = {"since": self.collection.since, "until": self.collection.until}
         return {name: time.isoformat().replace("+00:00", "Z") for name, time in ends.items() if time}
-
-    @property
-    def unscored(self) -> int:
-        return self.collection.totals.tallies.get(UNSCORED, 0)
 
     def newer(self) -> "TrackSubject | None":
         """What has come since the range ended."""

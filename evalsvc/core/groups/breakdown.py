@@ -8,7 +8,9 @@ from django.db.models import Case, Expression, Q, QuerySet, When
 from evalsvc.core.data.selectors import score_of
 from evalsvc.core.groups.tallies import Tallies, Tally, tally
 from evalsvc.scoring.metrics import in_order
+from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
 from evalsvc.scoring.metrics.metric import Metric
+from evalsvc.scoring.statistics.good_rate import share_interval
 from evalsvc.scoring.statistics.groups import Sums, clearly_lower
 
 # Empty answers have no scores to be low, so the diagnoses are tested too. No metric can have this name.
@@ -64,11 +66,13 @@ def _measures(group: Tally, metrics: Mapping[str, Metric]) -> dict[str, Sums]:
 def _figures(group: Tally, metrics: Mapping[str, Metric]) -> dict[str, Any]:
     return {
         "count": group.count,
-        "metrics": {name: _mean(group.scores[name]) for name in metrics},
+        "metrics": {name: _mean(name, group.scores[name]) for name in metrics},
         "diagnoses": dict(sorted(group.diagnoses.items(), key=lambda counted: -counted[1])),
         "problems": round(1 - group.passes.mean, 6) if group.diagnoses else None,
     }
 
 
-def _mean(sums: Sums) -> dict[str, Any]:
-    return {"mean": round(sums.mean, 6) if sums.count else None, "ci95": sums.interval, "count": sums.count}
+def _mean(metric: str, sums: Sums) -> dict[str, Any]:
+    # Student's interval has no width where a few thumbs all agree.
+    ci95 = share_interval(sums.mean, sums.count) if metric == USER_FEEDBACK and sums.count else sums.interval
+    return {"mean": round(sums.mean, 6) if sums.count else None, "ci95": ci95, "count": sums.count}

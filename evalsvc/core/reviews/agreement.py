@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from evalsvc.core.made_up import MADE_UP_REVIEWER
 from evalsvc.core.reviews.progress import Progress
 from evalsvc.scoring.statistics.good_rate import MIN_REVIEWS, Values, good_rate
 from evalsvc.scoring.statistics.separation import Separation, concord, separation
@@ -22,7 +23,7 @@ def agreement(progress: Progress) -> dict[str, Any]:
     scores = {key: score for key in decided if (score := progress.items[key].scores.get(metric)) is not None}
     found = _separation(progress, scores)
     disagreements = _disagreements(progress, scores, found["threshold"])
-    rate = corrected_rate(progress)
+    rate, judges = corrected_rate(progress), _judges(progress)
     return {
         "metric": metric,
         **found,
@@ -32,9 +33,9 @@ def agreement(progress: Progress) -> dict[str, Any]:
         "disagreement_count": len(disagreements),
         "disagreements": disagreements[:MOST_DISAGREEMENTS],
         "reviewers": _reviewers(progress),
-        "judges": _judges(progress),
+        "judges": judges,
         **rate,
-        "warnings": [*rate["warnings"], *_warnings_of_picking(progress, scores)],
+        "warnings": [*rate["warnings"], *_warnings_of_agreement(progress, scores, judges)],
     }
 
 
@@ -47,7 +48,9 @@ def corrected_rate(progress: Progress) -> dict[str, Any]:
     rate = good_rate(verdicts, _turned(progress, scores), population if _is_upright(progress) else population.turned())
     found = {
         "total": population.size,
+        "left_out": progress.collection.left_out,
         "judge_mean": round(population.mean, 6) if population.scored else None,
+        "judge_count": population.scored,
         "sampled": len(sample),
         "skipped": len(progress.sample) - len(sample),
         "good_rate": asdict(rate) if rate else None,
@@ -102,7 +105,9 @@ def _reviewers(progress: Progress) -> list[dict[str, Any]]:
 
 
 def _judges(progress: Progress) -> list[dict[str, Any]]:
-    """The one that agrees best comes first."""
+    """The one that agrees best comes first. A score that no model made is to no judge's credit."""
+    if not progress.collection.catalogue[progress.metric].needs_models:
+        return []
     judges = [
         {"judge": each.judge, "eval_uid": each.eval_uid, "tokens_per_item": each.tokens_per_item}
         | _separation(progress, each.scores)
@@ -113,10 +118,13 @@ def _judges(progress: Progress) -> list[dict[str, Any]]:
 
 def _warnings_of_rate(progress: Progress, found: dict[str, Any]) -> Iterator[str]:
     rate, count, skipped = found["good_rate"], found["sampled"], found["skipped"]
+    if made_up := sum(each.reviewer == MADE_UP_REVIEWER for item in progress.reviews.values() for each in item):
+        yield f"{made_up:,} of the reviews {'was' if made_up == 1 else 'were'} made up for the demo."
+    yield from progress.collection.warnings(progress.metric)
     if not rate and len(progress.verdicts) >= MIN_REVIEWS:
         yield (
             f"An estimate takes {MIN_REVIEWS} reviews from the unbroken start of the queue, and there are {count}. "
-            "The others were picked by hand, or newer queries have come between them."
+            "The others count once the queue reaches them, as they may have been picked by hand."
         )
     if rate and skipped:
         lowest, highest = ((rate["estimate"] * count + good) / (count + skipped) for good in (0, skipped))
@@ -130,7 +138,12 @@ def _warnings_of_rate(progress: Progress, found: dict[str, Any]) -> Iterator[str
         yield f"Reviews of a text that has changed since are left out: {progress.outdated:,}."
 
 
-def _warnings_of_picking(progress: Progress, scores: Mapping[int, float]) -> Iterator[str]:
+def _warnings_of_agreement(
+    progress: Progress, scores: Mapping[int, float], judges: list[dict[str, Any]]
+) -> Iterator[str]:
+    # A job has one judge. The others in its list scored other jobs.
+    if (mixed := sum(judge["eval_uid"] is None for judge in judges)) > 1:
+        yield f"The scores come from {mixed} judges, and no one threshold may suit them all. See each judge's figures."
     if picked := len(scores.keys() - set(progress.sample)):
         yield (
             f"{picked:,} of the {len(scores):,} reviews that measure the judge are outside the random sample. "

@@ -58,6 +58,15 @@ class Collection(ABC):
     @abstractmethod
     def size(self) -> int: ...
 
+    @property
+    def left_out(self) -> dict[str, int]:
+        """How many more there are that cannot be reviewed, by the reason."""
+        return {}
+
+    @abstractmethod
+    def warnings(self, metric: str) -> list[str]:
+        """Why its scores cannot be taken as they stand."""
+
     @abstractmethod
     def queue(self, count: int) -> list[int]:
         """The keys of the first items, in a random order that never changes."""

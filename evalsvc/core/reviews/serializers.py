@@ -122,7 +122,12 @@ class ReviewAgreement(Separation):
     metric = serializers.CharField()
     good_rate = GoodRate(allow_null=True, help_text=f"Null below {MIN_REVIEWS} sampled reviews.")
     judge_mean = serializers.FloatField(allow_null=True)
+    judge_count = serializers.IntegerField(help_text="The scores in `judge_mean`.")
     total = serializers.IntegerField(help_text="The rows or queries that `good_rate` speaks of.")
+    left_out = serializers.DictField(
+        child=serializers.IntegerField(),
+        help_text="A track's traces outside `total`, if any: `unscored` by sampling or budget, `waiting` and `failed`.",
+    )
     sampled = serializers.IntegerField(help_text="The verdicts in the unbroken start of the queue.")
     skipped = serializers.IntegerField(help_text="The skips in it.")
     unscored = serializers.IntegerField(help_text="Left out of `count`, having no score.")

@@ -85,8 +85,9 @@ def hold_next(progress: Progress, reviewer: Reviewer) -> int | None:
     """Sets the next item aside for one person. Were two to get the same, it would only be reviewed twice."""
     collection, now = progress.collection, timezone.now()
     mine = {"collection": collection.uid, "metric": progress.metric, "reviewer": reviewer.id}
+    key = progress.next_for(reviewer.id)
     with writing():
         (ReviewHold.objects.filter(**mine) | ReviewHold.objects.filter(expires_at__lte=now)).delete()
-        if (key := progress.next_for(reviewer.id)) is not None:
+        if key is not None:
             ReviewHold.objects.create(**mine, project_id=collection.project_id, item=key, expires_at=now + HOLD)
     return key
