@@ -14,7 +14,11 @@ from oneshot.selectors import job_of
 
 class RatingsColumn(PlainSerializer):
     metric = MetricName()
-    column = Text(max_length=200, help_text="It holds true or false, 1 or 0, good or bad, yes or no, or pass or fail.")
+    column = Text(
+        max_length=200,
+        trim_whitespace=False,
+        help_text="It holds true or false, 1 or 0, good or bad, yes or no, or pass or fail.",
+    )
 
 
 class ImportedRatings(PlainSerializer):

@@ -108,6 +108,7 @@ class ReviewAgreement(Separation):
     unscored: int
     split: int
     outdated: int
+    disagreement_threshold: float
     disagreement_count: int
     disagreements: list[Misjudged]
     reviewers: list[ReviewerAgreement]

@@ -181,7 +181,7 @@ def test_a_column_is_taken_as_ratings_and_made_up_ones_say_so(visitor, api):
     assert "No rating was taken" in tab.words
     tab.post(f"{job}/ratings", metric="faithfulness", column="rating")
     assert all(text in tab.words for text in ("Took 21 ratings", "67% are good", "Not shown to beat chance"))
-    assert "Withdraw the 21 from rating" in tab.words
+    assert "21 came from rating" in tab.words
 
     tab.post(f"{job}/ratings", metric="context_relevance", column="rating")
     tab.post(f"{job}/ratings", metric="context_relevance", column=tab.field("column"), withdraw="")

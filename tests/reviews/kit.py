@@ -43,7 +43,7 @@ def rated_job(api, count=100, **fields):
             "user_input": f"Question {n}?",
             "response": "right" if n % 10 < 7 else "wrong",
             "score": 0.9 if (n % 10 < 7) != (n % 20 == 0) else 0.2,
-            "label": "Good" if n % 10 < 7 else 0,
+            "label ": "Good" if n % 10 < 7 else 0,
         }
         for n in range(count)
     ]

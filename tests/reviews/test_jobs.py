@@ -108,6 +108,15 @@ def test_a_metric_where_lower_is_better_is_turned(api):
     assert found["good_rate"]["judge_weight"] > 0.5
 
 
+def test_a_judge_that_has_things_backwards_disagrees_on_good_rows_too(api):
+    reviews = rated_job(api, 10, define=json.dumps({"own": {"kind": "pattern", "pattern": "wrong"}}))
+    reviews.give(reviews.queue(), is_right)
+
+    found = reviews.agreement()
+
+    assert (found["auroc"], found["disagreement_threshold"], found["disagreement_count"]) == (0, 0.5, 10)
+
+
 def test_rows_with_no_score_count_too(api):
     rows = [{"user_input": f"{n}?", "response": "right", "score": 1} for n in range(15)]
     rows += [{"user_input": f"{n}!", "response": ""} for n in range(15)]
@@ -227,7 +236,7 @@ def test_a_column_of_ratings_becomes_reviews_and_goes_into_the_csv(api):
 
     assert "row_id 0 has '0.2'" in take("score").json()["detail"]
     assert (take("none").status_code, Review.objects.count()) == (422, 0)
-    assert take("label").json() == {"saved": 30, "blank": 0}
+    assert take("label ").json() == {"saved": 30, "blank": 0}
     assert reviews.agreement()["good_rate"]["estimate"] == pytest.approx(0.7)
 
     reviews.post({"row_id": 7, "good": False, "comment": "=1+1"})

@@ -1,5 +1,6 @@
 """What the reviews show: how well the judge agrees with people, and the rate once it is corrected by them."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, fields
@@ -22,7 +23,8 @@ def agreement(progress: Progress) -> dict[str, Any]:
     metric, decided = progress.metric, _decided(progress)
     scores = {key: score for key in decided if (score := progress.items[key].scores.get(metric)) is not None}
     found = _separation(progress, scores)
-    disagreements = _disagreements(progress, scores, found["threshold"])
+    line = _dividing_line(progress, scores, found["threshold"])
+    disagreements = _disagreements(progress, scores, line)
     rate, judges = corrected_rate(progress), _judges(progress)
     return {
         "metric": metric,
@@ -30,6 +32,7 @@ def agreement(progress: Progress) -> dict[str, Any]:
         "unscored": len(decided) - len(scores),
         "split": len(progress.verdicts) - len(decided),
         "outdated": progress.outdated,
+        "disagreement_threshold": line,
         "disagreement_count": len(disagreements),
         "disagreements": disagreements[:MOST_DISAGREEMENTS],
         "reviewers": _reviewers(progress),
@@ -80,9 +83,17 @@ def _separation(progress: Progress, scores: Mapping[int, float]) -> dict[str, An
     return {"count": len(scores), **asdict(found), "threshold": float(_turned(progress, np.array(found.threshold)))}
 
 
-def _disagreements(progress: Progress, scores: Mapping[int, float], threshold: float | None) -> list[dict[str, Any]]:
-    """The furthest on the wrong side come first. With no threshold, the middle of the scale serves."""
-    line, sign = 0.5 if threshold is None else threshold, 1 if _is_upright(progress) else -1
+def _dividing_line(progress: Progress, scores: Mapping[int, float], threshold: float | None) -> float:
+    """A threshold that calls everything good would hide each good row that the judge failed. The middle then serves."""
+    worst = min if _is_upright(progress) else max
+    if threshold is None or math.isclose(threshold, worst(scores.values()), abs_tol=1e-7):
+        return 0.5
+    return threshold
+
+
+def _disagreements(progress: Progress, scores: Mapping[int, float], line: float) -> list[dict[str, Any]]:
+    """The furthest on the wrong side come first."""
+    sign = 1 if _is_upright(progress) else -1
     margins = {key: sign * (score - line) for key, score in scores.items()}
     wrong = [key for key, margin in margins.items() if (margin >= 0) != (progress.verdicts[key] > 0.5)]
     items = [progress.items[key] for key in sorted(wrong, key=lambda key: -abs(margins[key]))]
@@ -94,7 +105,7 @@ def _disagreements(progress: Progress, scores: Mapping[int, float], threshold: f
 
 def _reviewers(progress: Progress) -> list[dict[str, Any]]:
     shared = defaultdict(list)
-    names = {}
+    names: dict[str, str] = {}
     for reviews in progress.reviews.values():
         given = {review.reviewer: review.good for review in reviews if review.good is not None}
         names |= {review.reviewer: review.reviewer_name for review in reviews}

@@ -133,6 +133,7 @@ class ReviewAgreement(Separation):
     unscored = serializers.IntegerField(help_text="Left out of `count`, having no score.")
     split = serializers.IntegerField(help_text="Left out of `count`, since as many people say good as bad.")
     outdated = serializers.IntegerField(help_text="The reviews whose text has changed.")
+    disagreement_threshold = serializers.FloatField(help_text="`threshold`, or 0.5 where that parts nothing.")
     disagreement_count = serializers.IntegerField()
     disagreements = Misjudged(many=True, help_text="Up to 100, those furthest from the threshold first.")
     reviewers = ReviewerAgreement(many=True, help_text="Each two people who reviewed the same things.")
