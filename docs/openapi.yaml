@@ -5392,9 +5392,18 @@ components:
           type: number
           format: double
           nullable: true
+        judge_count:
+          type: integer
+          description: The scores in `judge_mean`.
         total:
           type: integer
           description: The rows or queries that `good_rate` speaks of.
+        left_out:
+          type: object
+          additionalProperties:
+            type: integer
+          description: 'A track''s traces outside `total`, if any: `unscored` by sampling
+            or budget, `waiting` and `failed`.'
         sampled:
           type: integer
           description: The verdicts in the unbroken start of the queue.
@@ -5410,6 +5419,10 @@ components:
         outdated:
           type: integer
           description: The reviews whose text has changed.
+        disagreement_threshold:
+          type: number
+          format: double
+          description: '`threshold`, or 0.5 where that parts nothing.'
         disagreement_count:
           type: integer
         disagreements:
@@ -5438,10 +5451,13 @@ components:
       - balanced_accuracy_ci95
       - count
       - disagreement_count
+      - disagreement_threshold
       - disagreements
       - good_rate
+      - judge_count
       - judge_mean
       - judges
+      - left_out
       - metric
       - outdated
       - reviewers

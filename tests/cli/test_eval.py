@@ -10,7 +10,7 @@ import pytest
 from evalsvc.cli.demo import show_demo
 from evalsvc.scoring.metrics import STANDARD
 from evalsvc_sdk import Client
-from tests.support.server import EVALSVC, command_env, run_cli
+from tests.support.server import EVALSVC, command_env, migrated, run_cli
 
 CONTEXT = "Refunds take 30 days."
 GOOD = {"user_input": "How long do refunds take?", "response": CONTEXT, "retrieved_contexts": [CONTEXT]}
@@ -26,7 +26,7 @@ def remote(server):
 
 @pytest.fixture
 def embedded(judge, tmp_path):
-    return {"EVALSVC_DATA_DIR": tmp_path / "data", **judge.env}
+    return {"EVALSVC_DATA_DIR": migrated(tmp_path / "data"), **judge.env}
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from evalsvc.cli.demo_reviews import REVIEWS
 from evalsvc.cli.demo_traffic import QUERIES
 from evalsvc.core.made_up import MADE_UP_REVIEWER
 from evalsvc.scoring.metrics import STANDARD
-from tests.support.server import eventually, read_demo, run_cli, running_server
+from tests.support.server import eventually, migrated, read_demo, run_cli, running_server
 
 
 def scored_queries(api, track, count):
@@ -116,7 +116,7 @@ def test_an_odd_charset_is_ignored(server, content_type):
 
 
 def test_a_port_in_use_is_explained(server, tmp_path):
-    run = run_cli("serve", "--port", httpx.URL(server.url).port, env={"EVALSVC_DATA_DIR": tmp_path})
+    run = run_cli("serve", "--port", httpx.URL(server.url).port, env={"EVALSVC_DATA_DIR": migrated(tmp_path)})
 
     assert run.returncode == 2
     assert "--port" in run.stderr
@@ -125,7 +125,7 @@ def test_a_port_in_use_is_explained(server, tmp_path):
 def test_the_demos_secrets_are_the_same_on_each_run(judge, tmp_path):
     printed = []
     for _ in range(2):
-        with running_server(tmp_path, judge.env, "--demo") as server:
+        with running_server(migrated(tmp_path), judge.env, "--demo") as server:
             printed.append(itemgetter("Password", "API key")(read_demo(server)))
 
     assert printed[0] == printed[1]

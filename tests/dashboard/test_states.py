@@ -43,10 +43,10 @@ def test_an_upload_over_a_limit_is_refused_beside_the_form(visitor, api, setting
     content = jsonl([RowFactory()])
     settings.MAX_UNFINISHED_JOBS = 1
     api.submit(content)
-    assert re.search("errorlist.*1 unfinished jobs", upload(visitor, content).text)
+    assert re.search("notice bad.*1 unfinished jobs", upload(visitor, content).text)
 
     monkeypatch.setattr("oneshot.serializers.MAX_BYTES", len(content) - 1)
-    assert re.search("errorlist.*50 MiB", upload(visitor, content).text)
+    assert re.search("notice bad.*50 MiB", upload(visitor, content).text)
 
 
 def test_each_null_gives_its_reason_in_the_list_and_in_place_of_the_claims(visitor, api, monkeypatch):

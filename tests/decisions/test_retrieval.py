@@ -14,7 +14,7 @@ from evalsvc.scoring.comparison import Run, compare
 from evalsvc.scoring.metrics import STANDARD
 from tests.support.factories import RowFactory, jsonl
 from tests.support.otlp import rag_trace, span, trace_id
-from tests.support.server import run_cli
+from tests.support.server import migrated, run_cli
 from tests.support.team import signed_in
 from tests.tracking.test_extraction_ids import BIKES, BOTH, DOGS, ORDER, search, trace
 from tracking.alerts.models import AlertRule
@@ -140,7 +140,7 @@ def test_a_track_scores_charts_filters_and_exports_them(api, track):
 
 def test_the_command_gates_on_them_with_no_model(tmp_path):
     (tmp_path / "found.jsonl").write_bytes(jsonl([searched([2, 1], [1])]))
-    env = {"EVALSVC_DATA_DIR": tmp_path / "data", "EVALSVC_MODEL_DIR": tmp_path / "no models"}
+    env = {"EVALSVC_DATA_DIR": migrated(tmp_path / "data"), "EVALSVC_MODEL_DIR": tmp_path / "no models"}
     env["PYTHONPROFILEIMPORTTIME"] = 1
 
     run = run_cli("eval", "found.jsonl", "--metrics", ALL, "--require", "retrieval_mrr>=0.9", env=env, cwd=tmp_path)

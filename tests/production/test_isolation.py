@@ -2,12 +2,13 @@
 
 import json
 import re
+from contextlib import contextmanager
 from urllib.parse import urlencode
 
 import pytest
 from django.apps import apps
 from django.contrib.admindocs.views import extract_views_from_urlpatterns, simplify_regex
-from django.db import transaction
+from django.db import connection, transaction
 from django.test import Client
 from django.urls import get_resolver
 
@@ -98,14 +99,28 @@ def walk(client, ids):
     assert stored() == before
 
 
+@contextmanager
+def noting_writes():
+    """Reading every table after every request would take most of the time."""
+    writes = []
+
+    def note(execute, sql, *arguments):
+        if not re.match(r'SELECT|SAVEPOINT|RELEASE|UPDATE "core_apikey" SET "last_used_at" = \S+ WHERE', sql):
+            writes.append(sql)
+        return execute(sql, *arguments)
+
+    with connection.execute_wrapper(note):
+        yield writes
+
+
 def attempts(client, routes, ids):
     """Yield the status of each request that a route takes, and whether it changed anything. Each is then undone."""
     before = stored()
     for route in sorted(routes):
         for method in METHODS:
-            with transaction.atomic():
+            with transaction.atomic(), noting_writes() as writes:
                 status = send(client, method, route, ids).status_code
-                changed = status != 405 and stored() != before
+                changed = bool(writes) and stored() != before
                 transaction.set_rollback(True)
             if status != 405:
                 yield method, route, status, changed

@@ -13,6 +13,8 @@ from pathlib import Path
 import httpx
 import pytest
 
+from benchmarks.harness.database import DATABASE_FILE
+
 EVALSVC = Path(sys.executable).with_name("evalsvc")
 
 
@@ -29,6 +31,17 @@ def command_env(env):
 def run_cli(*args, env=None, cwd=None):
     command = [EVALSVC, *map(str, args)]
     return subprocess.run(command, env=command_env(env), cwd=cwd, capture_output=True, text=True, timeout=600)
+
+
+def migrated(data_dir):
+    """Gives a new data folder an empty database that is already migrated, which saves each start seconds."""
+    template = Path(os.environ["EVALSVC_DATA_DIR"]) / "template"
+    if not template.exists():
+        assert run_cli("key", "list", env={"EVALSVC_DATA_DIR": template}).returncode == 0
+    if not (data_dir / DATABASE_FILE).exists():
+        data_dir.mkdir(mode=0o700, exist_ok=True)
+        shutil.copy(template / DATABASE_FILE, data_dir)
+    return data_dir
 
 
 def eventually(check, seconds=90):
@@ -63,6 +76,8 @@ class Server:
 @contextmanager
 def running_server(data_dir, env=None, *options):
     env = {"EVALSVC_DATA_DIR": str(data_dir), **(env or {})}
+    if "EVALSVC_DATABASE_URL" not in env and "--demo" not in options:
+        migrated(data_dir)
     command = [EVALSVC, "serve", "--port", "0", *options]
     with subprocess.Popen(command, env=command_env(env), stdout=subprocess.PIPE, text=True) as process:
         try:
