@@ -3,7 +3,7 @@
 import argparse
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,6 +61,14 @@ def fill(data_dir: Path, queries: int, judge: Judge) -> None:
     multiply_queries(data_dir, queries // REAL_QUERIES, cells=False)
 
 
+def filled(parent: Path, sizes: Sequence[int], judge: Judge) -> list[Path]:
+    """A data folder for each size. One that an earlier run left is used again."""
+    for size in sizes:
+        if not (parent / str(size)).exists():
+            fill(parent / str(size), size, judge)
+    return [parent / str(size) for size in sizes]
+
+
 @contextmanager
 def visiting(data_dir: Path, judge: Judge) -> Iterator[Visit]:
     with (
@@ -93,11 +101,8 @@ def main() -> int:
     rows, targets = [], []
     with ExitStack() as stack:
         judge = stack.enter_context(stand_in_judge())
-        folder = kept or stack.enter_context(scratch_folder())
-        for size in SIZES:
-            if not (folder / str(size)).exists():
-                fill(folder / str(size), size, judge)
-        visits = [stack.enter_context(visiting(folder / str(size), judge)) for size in SIZES]
+        folders = filled(kept or stack.enter_context(scratch_folder()), SIZES, judge)
+        visits = [stack.enter_context(visiting(folder, judge)) for folder in folders]
         for name, (query, matches) in FILTERS.items():
             row = [name]
             for part in PARTS:

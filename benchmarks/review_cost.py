@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from benchmarks.filters import fill
+from benchmarks.filters import filled
 from benchmarks.harness.meter import metered
 from benchmarks.harness.processes import BenchmarkError, scratch_folder
 from benchmarks.harness.report import Target, conclude, print_machine, print_table
@@ -56,11 +56,8 @@ def main() -> int:
     rows, targets = [], []
     with ExitStack() as stack:
         judge = stack.enter_context(stand_in_judge())
-        folder = kept or stack.enter_context(scratch_folder())
-        for size in SIZES:
-            if not (folder / str(size)).exists():
-                fill(folder / str(size), size, judge)
-        services = [stack.enter_context(serving(folder / str(size), judge)) for size in SIZES]
+        folders = filled(kept or stack.enter_context(scratch_folder()), SIZES, judge)
+        services = [stack.enter_context(serving(folder, judge)) for folder in folders]
         tracks = [(each, f"/tracks/{each.get('/tracks')['tracks'][0]['track_uid']}") for each in services]
         for name, within in time_ranges().items():
             query = within | {"metric": METRIC}

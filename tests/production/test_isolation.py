@@ -105,7 +105,7 @@ def noting_writes():
     writes = []
 
     def note(execute, sql, *arguments):
-        if not re.match(r'SELECT|SAVEPOINT|RELEASE|UPDATE "core_apikey" SET "last_used_at" = \S+ WHERE', sql):
+        if not re.match(r'SELECT|SAVEPOINT|RELEASE|UPDATE "core_apikey" SET "last_used_at" = \S+ WHERE', sql.lstrip()):
             writes.append(sql)
         return execute(sql, *arguments)
 
