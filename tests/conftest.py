@@ -15,8 +15,8 @@ from tests.support.track import TrackApi
 
 
 def pytest_collection_modifyitems(items):
-    # The faults take longest, mostly in waiting, so they start first and the rest runs beside them.
-    items.sort(key=lambda test: test.path.name != "test_faults.py")
+    # These take longest, mostly in waiting, so they start first and the rest runs beside them.
+    items.sort(key=lambda test: test.path.name not in ("test_faults.py", "test_live.py", "test_releases.py"))
     if ON_POSTGRES:
         items[:] = [test for test in items if {"db", "transactional_db"} & set(test.fixturenames)]
 

@@ -9,7 +9,7 @@ import evalsvc
 from evalsvc.cli import demo_account
 from evalsvc.cli.accounts import active_user
 from evalsvc.cli.demo_reviews import review_when_scored
-from evalsvc.cli.demo_traffic import send_traffic
+from evalsvc.cli.demo_traffic import Row, send_traffic
 from evalsvc.cli.errors import CommandError
 from evalsvc.cli.progress import wait_with_progress
 from evalsvc.cli.report import print_report
@@ -29,23 +29,24 @@ def run_demo(url: str) -> None:
     fetch_models()
     key = demo_account.key_of(user)
     password = demo_account.password_of(user) or f"unchanged; if it is lost, run: evalsvc user create {DEMO_USER}"
-    show_demo(url, key)
+    track_uid = show_demo(url, key)
+    review_when_scored(_example_rows(), url, key, track_uid)
     print(f"User      {DEMO_USER}\nPassword  {password}\nAPI key   {key}", flush=True)
 
 
-def show_demo(url: str, key: str) -> None:
+def show_demo(url: str, key: str) -> str:
+    """Returns the track's uid."""
     with Client(url, key) as client:
         eval_uid = _earlier_job(client) or _upload_example(client)
         print_report(client, wait_with_progress(client, eval_uid))
         # After the job, so that the traces reuse its scores. They are scored after the grace delay, unawaited.
         track_uid = _earlier_track(client) or client.tracks.create(DEMO_TRACK)["track_uid"]
-        rows = [json.loads(line) for line in _example().read_bytes().splitlines()]
         if not any(client.tracks.get(track_uid)["traces"].values()):
-            send_traffic(rows, url, key, track_uid)
-    review_when_scored(rows, url, key, track_uid)
+            send_traffic(_example_rows(), url, key, track_uid)
     print("\nThe same questions were also sent as half a day of made-up traffic, which is scored in a moment.")
     print("Some of it then gets made-up reviews, to show how people's verdicts correct the judge.")
     print(f"\nJob       {url}/jobs/{eval_uid}\nTrack     {url}/tracks/{track_uid}")
+    return track_uid
 
 
 def _earlier_job(client: Client) -> str | None:
@@ -60,6 +61,10 @@ def _upload_example(client: Client) -> str:
 
 def _earlier_track(client: Client) -> str | None:
     return next((track["track_uid"] for track in client.tracks.list() if track["name"] == DEMO_TRACK), None)
+
+
+def _example_rows() -> list[Row]:
+    return [json.loads(line) for line in _example().read_bytes().splitlines()]
 
 
 def _example() -> Traversable:

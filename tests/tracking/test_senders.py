@@ -99,7 +99,7 @@ def only_query(tracks, track_uid):
     [row] = eventually(lambda: list(tracks.queries(track_uid)))
     query = tracks.query(track_uid, row["trace_id"])
     assert (query["user_input"], query["response"], query["status"]) == (QUESTION, ANSWER, "ok")
-    assert (set(row), set(query)) == (set(Query.__annotations__), set(QueryDetail.__annotations__))
+    assert (set(row), set(query)) == (Query.__required_keys__, QueryDetail.__required_keys__)
     return query
 
 
