@@ -10,7 +10,6 @@ from dashboard.documents import Document, documents_of
 from dashboard.passages import Passage, PassageFinder
 from evalsvc.core.models import ScoredSample
 from evalsvc.scoring.evidence import is_doubtful
-from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.metrics.metric import Catalogue
 
 
@@ -45,7 +44,7 @@ class Context:
     document: Document | None
 
 
-def explain(sample: ScoredSample, catalogue: Catalogue = METRICS) -> dict[str, Any]:
+def explain(sample: ScoredSample, catalogue: Catalogue) -> dict[str, Any]:
     evidence = sample.evidence
     finder = PassageFinder(sample.retrieved_contexts)
     claims = _claims(evidence.get("faithfulness", {}).get("claims", []), finder)

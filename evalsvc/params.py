@@ -8,3 +8,8 @@ def typed_param(text: str) -> str | float:
         if isinstance(value := json.loads(text), int | float) and json.dumps(value, allow_nan=False) == text:
             return value
     return text
+
+
+def param_text(value: object) -> str:
+    """As a `param.` filter spells it."""
+    return value if isinstance(value, str) else json.dumps(value)

@@ -11,7 +11,7 @@ from evalsvc.core.files import storage
 from evalsvc.scoring.cells import DECIMALS
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import STANDARD
-from evalsvc.scoring.samples import ID_COLUMNS, NullReason, Sample, is_blank
+from evalsvc.scoring.samples import ID_COLUMNS, NullReason, Sample, answerable_in, is_blank
 from evalsvc.scoring.statistics.summary import Summary, histogram_of, interval_of, summarise
 from oneshot import selectors
 from oneshot.models import Job, Row
@@ -49,7 +49,7 @@ def analyse_job(job: Job) -> dict[str, Any]:
 def _right_refusals(job: Job) -> list[Row]:
     """No other row that is marked as unanswerable is OK."""
     rows = job.rows.filter(diagnosis=Diagnosis.OK).only("job", "metadata", "scores", "null_reasons")
-    return [row for row in rows.iterator(100) if Sample("", None).with_metadata(row.metadata).answerable is False]
+    return [row for row in rows.iterator(100) if answerable_in(row.metadata) is False]
 
 
 def _about_refusals(metric: str, scores: list[float], refusals: list[Row]) -> dict[str, Any]:

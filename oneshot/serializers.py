@@ -15,7 +15,7 @@ from evalsvc.core.files.limits import MAX_BYTES
 from evalsvc.core.metrics.serializers import checked_definitions
 from evalsvc.scoring.config import DEFAULT
 from oneshot.columns import NAMES
-from oneshot.formats import FORMATS, format_of
+from oneshot.formats import FORMATS, UNKNOWN_ENDING, format_of
 from oneshot.models import Job, JobStatus
 
 AUTO = "auto"
@@ -90,7 +90,7 @@ def _format(file_name: str, given: str | None) -> str:
         return given or "jsonl"
     if found := format_of(file_name):
         return found
-    raise serializers.ValidationError({"file": f"The name must end in one of .{', .'.join(FORMATS)}."})
+    raise serializers.ValidationError({"file": UNKNOWN_ENDING})
 
 
 def _is_param(value: object) -> bool:

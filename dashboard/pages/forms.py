@@ -47,9 +47,9 @@ def metric_choices(names: Iterable[str] = METRICS) -> list[tuple[str, str]]:
     return [(name, label(name)) for name in names]
 
 
-def metric_boxes(help_text: str, names: Iterable[str] = METRICS) -> forms.MultipleChoiceField:
+def metric_boxes(help_text: str) -> forms.MultipleChoiceField:
     return forms.MultipleChoiceField(
-        choices=metric_choices(names), widget=forms.CheckboxSelectMultiple, required=False, help_text=help_text
+        choices=metric_choices(), widget=forms.CheckboxSelectMultiple, required=False, help_text=help_text
     )
 
 

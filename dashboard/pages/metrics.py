@@ -17,6 +17,7 @@ from evalsvc.core.metrics import selectors, services
 from evalsvc.core.models import OwnMetric, Role
 from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.metrics import METRICS
+from evalsvc.scoring.metrics.own import defined
 from oneshot import trials
 from oneshot.models import UNFINISHED, Job
 from oneshot.problems import DatasetError
@@ -26,9 +27,8 @@ from tracking.selectors import tracks_of
 
 @page("GET", "POST")
 def metrics(request: PageRequest) -> HttpResponse:
-    defined = list(selectors.metrics_of(request.project))
-    catalogue = selectors.catalogue_of(request.project)
-    own = [{"about": catalogue[metric.name], "kind": metric.definition["kind"]} for metric in defined]
+    definitions = selectors.definitions_of(request.project)
+    own = [{"about": defined(name, each), "kind": each["kind"]} for name, each in definitions.items()]
     return _editor(request, None, "dashboard/metrics.html", {"own": own, "built_in": METRICS.values()})
 
 

@@ -9,7 +9,7 @@ from dashboard.pages.forms import Form
 from evalsvc.core.data.db import release_connection
 from evalsvc.scoring.samples import REQUIRED_COLUMNS
 from oneshot.columns import folded
-from oneshot.formats import FORMATS, format_of
+from oneshot.formats import UNKNOWN_ENDING, format_of
 from oneshot.models import Job
 from oneshot.preview import Preview, own_columns, preview, propose
 from oneshot.problems import DatasetError, Problem, shorten
@@ -79,7 +79,7 @@ def columns_step(request: PageRequest, afresh: bool) -> ColumnsStep | None:
     if not (file := request.FILES.get("file")):
         return None
     if not (format := format_of(file.name or "")):
-        raise DatasetError([Problem(None, None, f"The name must end in one of .{', .'.join(FORMATS)}.")])
+        raise DatasetError([Problem(None, None, UNKNOWN_ENDING)])
     release_connection()
     seen = preview(file.open("rb"), format)
     if not seen.names:

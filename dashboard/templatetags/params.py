@@ -1,6 +1,5 @@
 """Shows a job's params, each as a link to the jobs that share it."""
 
-import json
 from typing import Any
 
 from django import template
@@ -8,15 +7,11 @@ from django.template import RequestContext
 from django.urls import reverse
 
 from evalsvc.core.api.filters import PARAM
+from evalsvc.params import param_text
 from oneshot.models import Job
 
 register = template.Library()
-
-
-@register.filter
-def param_text(value: object) -> str:
-    """As a `param.` filter spells it."""
-    return value if isinstance(value, str) else json.dumps(value)
+register.filter(param_text)
 
 
 @register.inclusion_tag("dashboard/parts/param_links.html", takes_context=True)

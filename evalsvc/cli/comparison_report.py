@@ -1,11 +1,11 @@
 """Comparisons and rankings as plain text."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from evalsvc.cli.report import score_text, section
 from evalsvc.cli.terminal import excerpt
+from evalsvc.params import param_text
 from evalsvc_sdk import (
     Agreement,
     ChangedRow,
@@ -127,8 +127,7 @@ def run_names(ranking: Ranking) -> dict[int, str]:
 
 
 def _params(params: Mapping[str, Any]) -> str:
-    shown = {key: value if isinstance(value, str) else json.dumps(value) for key, value in params.items()}
-    return excerpt(", ".join(f"{key}={excerpt(value, NAME_CHARS)}" for key, value in shown.items()))
+    return excerpt(", ".join(f"{key}={excerpt(param_text(value), NAME_CHARS)}" for key, value in params.items()))
 
 
 def _ranked(score: RankedScore) -> str:

@@ -22,7 +22,7 @@ from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.text import storable
 from evalsvc_sdk import ApiError, Client, Job, JobFailedError, NetworkError, Problem
-from evalsvc_sdk.gates import empty_answers
+from evalsvc_sdk.gates import MAX_NULLS, empty_answers
 
 MAX_PROBLEMS_LISTED = 20
 
@@ -44,7 +44,9 @@ def evaluate(
     require: Annotated[
         list[str] | None, typer.Option(help="Exit with 1 unless the mean meets this, as in 'faithfulness>=0.8'.")
     ] = None,
-    max_nulls: Annotated[float, typer.Option(help="The share of a required metric's rows that may be null.")] = 0.1,
+    max_nulls: Annotated[
+        float, typer.Option(help="The share of a required metric's rows that may be null.")
+    ] = MAX_NULLS,
     report_format: FormatOption = Format.TEXT,
 ) -> None:
     """Score a dataset on the server at EVALSVC_URL, or in this process if that is not set."""

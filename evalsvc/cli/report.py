@@ -47,11 +47,11 @@ def print_estimate(estimate: Estimate) -> None:
 def _heading(job: Job) -> Iterator[str]:
     yield f"Job    {job['eval_uid']}"
     yield f"Name   {excerpt(job['name'])}"
-    usage = job["usage"]
     if not any(metric.needs_models for metric in _metrics_of(job)):
         return
     if judge := job["judge"]:
         yield f"Judge  {judge['kind']}: {judge['model']}, with embeddings from {judge['embedding_model']}"
+    usage = job["usage"]
     tokens = usage["prompt_tokens"] + usage["completion_tokens"] + usage["embedding_tokens"]
     yield f"Usage  {usage['judge_calls']:,} judge calls, {tokens:,} tokens, {usage['cells_reused']:,} scores reused"
 

@@ -30,8 +30,6 @@ async def score_cell(sample: Sample, metric: Metric, llm: object = None, embeddi
         return null_cell(
             NullReason.JUDGE_ERROR, f"Scoring failed with {type(error).__name__}. The server's log has more."
         )
-    if cell.null_reason:
-        return cell
     if cell.value is None or not math.isfinite(cell.value):
         return null_cell(NullReason.INVALID_REPLY, "The judge's replies do not add up to a number.")
     return Cell(round(min(1.0, max(0.0, float(cell.value))), DECIMALS), evidence=cell.evidence)

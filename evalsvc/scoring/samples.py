@@ -59,13 +59,16 @@ class Sample:
 
     def with_metadata(self, metadata: Mapping[str, Any]) -> "Sample":
         found: dict[str, Any] = {column: as_ids(value) for column, value in id_columns(metadata).items()}
-        answerable = next((value for name, value in metadata.items() if name.strip().lower() == ANSWERABLE), None)
-        return replace(self, **found, answerable=as_boolean(answerable), metadata=metadata)
+        return replace(self, **found, answerable=answerable_in(metadata), metadata=metadata)
 
 
 def id_columns(metadata: Mapping[str, Any]) -> dict[str, Any]:
     """Their names match as the other columns' do, in any case and with outer spaces."""
     return {column: value for name, value in metadata.items() if (column := name.strip().lower()) in ID_COLUMNS}
+
+
+def answerable_in(metadata: Mapping[str, Any]) -> bool | None:
+    return as_boolean(next((value for name, value in metadata.items() if name.strip().lower() == ANSWERABLE), None))
 
 
 def as_ids(value: object) -> tuple[str, ...] | None:

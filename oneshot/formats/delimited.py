@@ -36,7 +36,7 @@ def read(file: IO[bytes], columns: ColumnMap) -> Iterator[Entry]:
         if not layouts:
             # Whatever kept every separator from giving a row is raised here.
             next(_rows(text, SEPARATORS[0]), None)
-            raise FileFault("is empty; write a header, and a row for each question below it")
+            raise FileFault(table.EMPTY)
         _, separator, header = max(layouts, key=lambda layout: layout.likelihood)
         # Someone who types `a, b` in the header does so below it too. Elsewhere a leading space is part of the text.
         spaced = len(header.cells) > 1 and all(name.startswith(" ") for name in header.cells[1:])

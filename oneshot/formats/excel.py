@@ -37,7 +37,7 @@ def read(file: IO[bytes], columns: ColumnMap) -> Iterator[Entry]:
         if head := list(islice(book.rows(title), table.HEAD_ROWS)):
             headers[title] = table.find_header(head, columns)
     if not headers:
-        raise FileFault("is empty; write a header, and a row for each question below it")
+        raise FileFault(table.EMPTY)
     fits = {title: table.fit(header, columns) for title, header in headers.items()}
     # Where no name is known, a table is at least wider than a sheet of notes.
     chosen = max(fits, key=lambda title: (fits[title], len(headers[title].cells) > 1))

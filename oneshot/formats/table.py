@@ -8,6 +8,7 @@ from oneshot.columns import NAMES, ColumnMap, folded, lookalikes
 from oneshot.formats.records import TOO_MANY_COLUMNS, Entry, Record, Remark
 from oneshot.problems import FileFault, Problem
 
+EMPTY = "is empty; write a header, and a row for each question below it"
 HEAD_ROWS = 30  # The header is looked for in this many rows, not counting empty ones.
 
 

@@ -68,7 +68,7 @@ class TrackQueries(Collection):
         if not (self.since or self.until):
             return list(everything.values_list("pk", flat=True)[:count])
         # Twice what it should take to meet so many in the whole track's queue.
-        ahead = math.ceil(2 * (count + 10) * stats.totals(self.track, Filters()).count / self.size)
+        ahead = math.ceil(2 * (count + 10) * self._size_of_track / self.size)
         if ahead < self.size:
             found = [pk for pk, time in everything.values_list("pk", "started_at")[:ahead] if self._covers(time)]
             if len(found) >= count:
@@ -76,6 +76,10 @@ class TrackQueries(Collection):
         # A short range is quicker to sort. The sum keeps the database from the queue's index.
         within = filtered_traces(self.track, self._filters).order_by(Lot("id") + 0)
         return list(within.values_list("pk", flat=True)[:count])
+
+    @cached_property
+    def _size_of_track(self) -> int:
+        return stats.totals(self.track, Filters()).count
 
     def _covers(self, time: datetime) -> bool:
         return (not self.since or self.since <= time) and (not self.until or time < self.until)

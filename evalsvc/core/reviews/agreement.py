@@ -25,7 +25,7 @@ def agreement(progress: Progress) -> dict[str, Any]:
     found = _separation(progress, scores)
     line = _dividing_line(progress, scores, found["threshold"])
     disagreements = _disagreements(progress, scores, line)
-    rate, judges = corrected_rate(progress), _judges(progress)
+    rate, judges = corrected_rate(progress), _judges(progress, decided)
     return {
         "metric": metric,
         **found,
@@ -115,14 +115,14 @@ def _reviewers(progress: Progress) -> list[dict[str, Any]]:
     return [{"reviewers": sorted(names[each] for each in pair), **asdict(concord(shared[pair]))} for pair in pairs]
 
 
-def _judges(progress: Progress) -> list[dict[str, Any]]:
+def _judges(progress: Progress, decided: Mapping[int, bool]) -> list[dict[str, Any]]:
     """The one that agrees best comes first. A score that no model made is to no judge's credit."""
     if not progress.collection.catalogue[progress.metric].needs_models:
         return []
     judges = [
         {"judge": each.judge, "eval_uid": each.eval_uid, "tokens_per_item": each.tokens_per_item}
         | _separation(progress, each.scores)
-        for each in progress.collection.judges(progress.metric, _decided(progress))
+        for each in progress.collection.judges(progress.metric, decided)
     ]
     return sorted(judges, key=lambda judge: -(judge["auroc"] or 0))
 

@@ -12,7 +12,7 @@ from evalsvc.scoring.diagnosis import Diagnosis, is_bare_refusal
 from evalsvc.scoring.metrics import STANDARD, catalogue, own
 from evalsvc.scoring.metrics.metric import Catalogue, Metric
 from evalsvc.scoring.reasoning import without_reasoning
-from evalsvc.scoring.samples import ANSWERABLE, JUDGE_FAULTS, as_boolean, is_blank
+from evalsvc.scoring.samples import JUDGE_FAULTS, answerable_in, is_blank
 
 
 class RunRow(BaseModel):
@@ -41,8 +41,7 @@ class RunRow(BaseModel):
 
     @cached_property
     def answerable(self) -> bool | None:
-        given = (value for name, value in self.metadata.items() if name.strip().lower() == ANSWERABLE)
-        return as_boolean(next(given, None))
+        return answerable_in(self.metadata)
 
     @cached_property
     def is_right_refusal(self) -> bool:

@@ -4,6 +4,7 @@ import math
 import re
 from typing import Any
 
+from evalsvc.scoring.errors import CellError
 from evalsvc.scoring.metrics.metric import Metric
 from evalsvc.scoring.samples import META, Cell, NullReason, as_boolean
 
@@ -17,7 +18,7 @@ def metric(name: str, column: str) -> Metric:
         if 0 <= (number := _as_number(value)) <= 1:
             return Cell(number)
         error = f"{column} is {value!r:.200}, and must be a boolean or a number from 0 to 1."
-        return Cell(null_reason=NullReason.INVALID_VALUE, evidence={"error": error})
+        raise CellError(NullReason.INVALID_VALUE, error)
 
     return Metric(name, (META + column,), f"Your own score, from the column {column}.", score)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import re2
 
+from evalsvc.scoring.errors import CellError
 from evalsvc.scoring.metrics.metric import Metric
 from evalsvc.scoring.samples import Cell, NullReason
 
@@ -53,8 +54,7 @@ def metric(name: str, pattern: str) -> Metric:
         program = compiled_once()
         steps = program.programsize * (1 + program.groups // GROUPS_PER_STEP) * len(response.encode())
         if steps > MAX_STEPS:
-            error = "The answer is too long for so complex a pattern."
-            return Cell(null_reason=NullReason.TOO_LONG, evidence={"error": error})
+            raise CellError(NullReason.TOO_LONG, "The answer is too long for so complex a pattern.")
         if steps < FEW_STEPS:
             found = program.search(response)
         else:
