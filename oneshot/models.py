@@ -37,6 +37,7 @@ class Job(Leased, Metered):
 
     format = models.CharField(max_length=8, default="jsonl")
     column_map = models.JSONField(default=dict, help_text="The file's name for each column of ours that it renames.")
+    mask = models.JSONField(default=list, help_text="The kinds of personal data that were replaced at the upload.")
     columns = models.JSONField()
     definitions = models.JSONField(default=dict, help_text="Of the user's own metrics, as they were at the upload.")
     metrics = models.JSONField()

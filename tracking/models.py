@@ -45,6 +45,7 @@ class Track(models.Model):
     retention_days = models.PositiveIntegerField(null=True)
     contexts_from_prompt = models.BooleanField(default=False, db_default=False)
     judge = models.CharField(max_length=40, default=DEFAULT, help_text="Its name.")
+    mask = models.JSONField(default=list, help_text="The kinds of personal data that are never stored.")
 
     judge_problem = models.TextField(blank=True, help_text="Why the judge could not be used when it was last tried.")
     judge_retry_at = models.DateTimeField(null=True, help_text="When it will be tried again.")
@@ -146,6 +147,7 @@ class Trace(Leased, Metered, ScoredSample):
     model = models.TextField(blank=True)
     tokens = models.JSONField(null=True)
     document_ids = models.JSONField(null=True, help_text="What its spans say. See extraction/ids.py.")
+    history = models.JSONField(null=True, help_text="The earlier turns that it was judged with.")
     sources = models.JSONField(default=dict)
     judge = models.JSONField(null=True)
     judge_id = models.CharField(max_length=40, blank=True)

@@ -271,6 +271,7 @@ class ScoredSample(models.Model):
     """A sample with a copy of its cells' values, so that lists can filter and sort without a join."""
 
     user_input = models.TextField()
+    standalone_question = models.TextField(null=True, help_text="What the metrics read, if there is a history.")  # noqa: DJ001
     response = models.TextField(null=True)  # noqa: DJ001 (an empty answer is not a missing one)
     retrieved_contexts = models.JSONField(default=list)
     reference = models.TextField(blank=True)
