@@ -18,6 +18,7 @@ from evalsvc.cli.projects import projects
 from evalsvc.cli.serve import serve
 from evalsvc.cli.terminal import write_lines
 from evalsvc.cli.worker import worker
+from evalsvc.scoring.metrics.ragas_imports import skip_unused_libraries
 from evalsvc_sdk import EvalsvcError
 
 # The status with which typer ends a command on Ctrl-C.
@@ -55,6 +56,7 @@ def main() -> None:
     # Collecting garbage among freshly imported modules, at the start and again at exit, took 40% of a short command.
     gc.set_threshold(10_000)
     atexit.register(gc.freeze)
+    skip_unused_libraries()
     # SIGTERM gets the same orderly stop as Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

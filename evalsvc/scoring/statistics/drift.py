@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.optimize import brentq
 
 from evalsvc.scoring.statistics.summary import margin_of_error
 
@@ -102,7 +102,7 @@ def _log_likelihood_ratios(baseline: Scores, recent: Scores, size: float) -> Sco
     excess = shares * (LEVELS - max(mean - size, mean / 2))
     # At this tilt a single zero outweighs all the other scores, so the root lies below it.
     steepest = 2 * STEPS * math.log(2 * len(baseline))
-    tilt = brentq(lambda tilt: np.exp(-tilt * LEVELS) @ excess, 0, steepest, xtol=1e-3)
+    tilt = scipy.optimize.brentq(lambda tilt: np.exp(-tilt * LEVELS) @ excess, 0, steepest, xtol=1e-3)
     # A short past gives an uncertain mean, and the new scores get the benefit of that doubt.
     doubt = math.sqrt(shares @ (LEVELS - mean) ** 2 / len(baseline))
     return np.asarray(-tilt * (LEVELS[_level(recent)] + doubt) - math.log(shares @ np.exp(-tilt * LEVELS)))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.optimize import brentq
 
 from evalsvc.scoring.statistics.good_rate import Values, Z, share_interval
 from evalsvc.scoring.statistics.summary import Interval
@@ -74,7 +74,7 @@ def _auroc_interval(auroc: float, good: int, bad: int) -> Interval:
         return abs(auroc - true) - Z * math.sqrt(true * (1 - true) * spread / (good * bad))
 
     inside = min(max(auroc, 1e-9), 1 - 1e-9)
-    low, high = (brentq(beyond, end, inside) if auroc != end else end for end in (0, 1))
+    low, high = (scipy.optimize.brentq(beyond, end, inside) if auroc != end else end for end in (0, 1))
     return round(float(low), 6), round(float(high), 6)
 
 

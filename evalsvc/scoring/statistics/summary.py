@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TypedDict
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 Interval = tuple[float, float]
 
@@ -33,7 +33,7 @@ def margin_of_error(count: int, variance: float, confidence: float = 0.95) -> fl
 # A month of hours asks for the same few, thousands of times.
 @lru_cache(maxsize=4096)
 def _students_t(count: int, confidence: float) -> float:
-    return float(stdtrit(count - 1, (1 + confidence) / 2))
+    return float(scipy.special.stdtrit(count - 1, (1 + confidence) / 2))
 
 
 def score_interval(count: int, mean: float, variance: float) -> Interval | None:
