@@ -4,11 +4,17 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
 	$$p -c '$(SUPPORTED)' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 INSTALLED := .venv/installed
+DEV_INSTALLED := .venv/dev-installed
+# Python compiles and keeps what it imports, which is a small part of what is installed.
+unexport PYTHONDONTWRITEBYTECODE
+PIP := $(BIN)/pip install --quiet --no-deps --no-compile
+LOCK := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 --no-annotate --quiet \
+	--custom-compile-command "make lock"
 WHEEL_PYTHON ?= $(BIN)/python
 
 .PHONY: run test test-postgres test-wheels test-real-judge lint openapi install lock
 
-run: install
+run: $(INSTALLED)
 	exec $(BIN)/evalsvc serve --demo --port $(PORT)
 
 test: install
@@ -26,9 +32,9 @@ test-wheels: install
 		env=$$into/$${pair%:*}; \
 		$(BIN)/uv build --quiet --wheel --out-dir $$env.dist $${pair#*:}; \
 		$(BIN)/uv venv --quiet --python $(WHEEL_PYTHON) $$env; \
-		$(BIN)/uv pip install --quiet --python $$env --constraint requirements.txt $$env.dist/*.whl; \
+		$(BIN)/uv pip install --quiet --python $$env --constraint requirements-dev.txt $$env.dist/*.whl; \
 	done; \
-	PYTHONDONTWRITEBYTECODE= WHEELS_INSTALLED_IN=$$into $(BIN)/pytest --basetemp $$into/tests tests/check_wheels.py
+	WHEELS_INSTALLED_IN=$$into $(BIN)/pytest --basetemp $$into/tests tests/check_wheels.py
 
 # One small job against llama.cpp's `llama-server`, with a 0.3 GB model that it downloads.
 test-real-judge: install
@@ -47,21 +53,25 @@ openapi: export EVALSVC_DATA_DIR := .venv/lint-data
 openapi: install
 	$(BIN)/python manage.py spectacular --validate --fail-on-warn --file docs/openapi.yaml
 
-install: $(INSTALLED)
+install: $(DEV_INSTALLED)
 
 $(INSTALLED): requirements.txt pyproject.toml
 	@test -n "$(PYTHON)" || { echo "evalsvc needs Python 3.11, 3.12 or 3.13." >&2; exit 2; }
-	@echo "Installing into .venv. This takes a few minutes, once."
+	@echo "Installing into .venv. This takes a minute or two, once."
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-deps --no-compile --requirement requirements.txt
-	$(BIN)/pip install --quiet --no-deps --editable .
-	@# pip would compile on one core, and the libraries' own tests too. A file that cannot be compiled is never imported.
+	$(PIP) --requirement requirements.txt
+	$(PIP) --editable .
+	@touch $@
+
+$(DEV_INSTALLED): $(INSTALLED) requirements-dev.txt
+	$(PIP) --requirement requirements-dev.txt
+	@# The tests start many processes. A file that cannot be compiled is never imported.
 	@$(BIN)/python -W ignore -m compileall -qq -j0 -x '/tests?/' .venv/lib evalsvc oneshot tracking dashboard sdk || true
 	@touch $@
 
 lock:
-	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
-		--custom-compile-command "make lock" --no-annotate --quiet --output-file requirements.txt
+	$(LOCK) --extra dev --output-file requirements-dev.txt
+	$(LOCK) --constraint requirements-dev.txt --output-file requirements.txt
 
 # Fresh secrets for docker-compose.yml. An existing file is left alone.
 .env:
