@@ -7,8 +7,9 @@ from django.db.models import QuerySet
 from django.dispatch import receiver
 from django.utils import timezone
 
+from evalsvc.core import topics
 from evalsvc.core.data.db import delete_in_batches, lock, writing
-from evalsvc.core.models import Project, Review, StoredCell
+from evalsvc.core.models import Project, Review, ReviewHold, StoredCell
 from evalsvc.core.projects.deletion import project_deleted
 from tracking import stats
 from tracking.alerts.models import Delivery
@@ -65,29 +66,38 @@ def drop_old_spans() -> None:
     expired = Trace.objects.filter(spans_expire_at__lt=timezone.now(), due_at=None)
     for batch in _batches(expired):
         with writing():
-            locked = lock(batch)
-            SpanChunk.objects.filter(trace__in=locked).delete()
-            Trace.objects.filter(pk__in=locked).update(spans_expire_at=None, spans_dropped=True)
+            drop_spans(lock(batch))
+
+
+def drop_spans(locked: list[int]) -> None:
+    SpanChunk.objects.filter(trace__in=locked).delete()
+    Trace.objects.filter(pk__in=locked).update(spans_expire_at=None, spans_dropped=True)
 
 
 def _purge(track: Track) -> None:
+    topics.forget_all(track.uid)
     _delete_traces(track, Trace.objects.filter(track=track))
     delete_in_batches(track.feedback.all())
+    delete_in_batches(track.tombstones.all())
     # Any that were saved just as their query was deleted.
     delete_in_batches(Review.objects.filter(collection=track.uid))
     delete_in_batches(Track.objects.filter(pk=track.pk))
 
 
 def _delete_traces(track: Track, traces: QuerySet[Trace]) -> None:
-    """While they are locked, ingest can add no span to them and a worker no cell."""
     for batch in _batches(traces):
         with writing():
-            locked = lock(batch)
-            delete_thumbs(track.pk, locked)
-            stats.uncount(track.pk, locked)
-            StoredCell.objects.filter(collection=track.uid, item__in=locked).delete()
-            Review.objects.filter(collection=track.uid, item__in=locked).delete()
-            Trace.objects.filter(pk__in=locked).only("pk").delete()
+            delete_records(track, lock(batch))
+
+
+def delete_records(track: Track, locked: list[int]) -> None:
+    """With all that hangs on them. While they are locked, ingest can add no span to them and a worker no cell."""
+    delete_thumbs(track.pk, locked)
+    stats.uncount(track.pk, locked)
+    topics.forget(track.uid, locked)
+    for attached in (StoredCell, Review, ReviewHold):
+        attached.objects.filter(collection=track.uid, item__in=locked).delete()
+    Trace.objects.filter(pk__in=locked).only("pk").delete()
 
 
 def _batches(traces: QuerySet[Trace]) -> Iterator[QuerySet[Trace]]:

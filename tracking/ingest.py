@@ -20,6 +20,7 @@ from evalsvc.core.data.bulk import insert_many
 from evalsvc.core.data.db import stored_form, writing
 from evalsvc.core.work.wakeups import wake
 from tracking import span_store, stats
+from tracking.erasure.tombstones import erased_among
 from tracking.models import QUEUE, UNSCORED_STATES, Trace, TraceState, Track
 from tracking.otlp.chunks import Arrival, Export
 
@@ -33,6 +34,7 @@ EPOCH = datetime.fromtimestamp(0, UTC)
 
 NO_IDS = "they lack a valid trace id or span id"
 TOO_LATE = "their trace ended over 7 days ago"
+ERASED = "their trace was erased"
 TRACE_TOO_LARGE = f"a trace may hold at most {MAX_TRACE_SPANS:,} spans and 32 MiB"
 
 SCHEDULING_FIELDS = ["state", "reason", "has_root", "span_count", "span_bytes", "received_at", "due_at"]
@@ -60,13 +62,16 @@ def ingest(track: Track, export: Export) -> Counter[str]:
     rejected = Counter({NO_IDS: export.spans_without_ids})
     with writing():
         now = timezone.now()
-        _lock(track, now if export.traces else None)
-        known = _lock_traces(track, export.traces)
-        if new := len(export.traces) - len(known):
+        has_erased = _lock(track, now if export.traces else None)
+        traces = dict(export.traces)
+        if has_erased:
+            rejected[ERASED] = sum(len(traces.pop(trace_id)) for trace_id in erased_among(track, traces))
+        known = _lock_traces(track, traces)
+        if new := len(traces) - len(known):
             _check_backlog(track, new)
         stored_ids = span_store.stored_ids([trace.pk for trace in known.values()])
         grown: list[Growth] = []
-        for trace_id, arrivals in export.traces.items():
+        for trace_id, arrivals in traces.items():
             stored = known.get(trace_id)
             if stored and stored.spans_dropped:
                 rejected[TOO_LATE] += len(arrivals)
@@ -85,15 +90,20 @@ def ingest(track: Track, export: Export) -> Counter[str]:
     return +rejected
 
 
-def _lock(track: Track, received_at: datetime | None) -> None:
-    """One request at a time writes to a track, which keeps resent spans from being stored twice."""
+def _lock(track: Track, received_at: datetime | None) -> bool:
+    """One request at a time writes to a track, which keeps resent spans from being stored twice.
+
+    Returns `has_erased`, which is read under the lock since an erasure may just have held it.
+    """
     with connection.cursor() as cursor:
         cursor.execute(
-            "UPDATE tracking_track SET last_received_at = COALESCE(%s, last_received_at) WHERE id = %s AND active",
+            "UPDATE tracking_track SET last_received_at = COALESCE(%s, last_received_at) WHERE id = %s AND active "
+            "RETURNING has_erased",
             [stored_form(Track, "last_received_at", received_at), track.pk],
         )
-        if not cursor.rowcount:
+        if not (rows := cursor.fetchall()):
             raise Http404("This track is disabled.")
+    return bool(rows[0][0])
 
 
 def _check_backlog(track: Track, new: int) -> None:

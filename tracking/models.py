@@ -54,6 +54,10 @@ class Track(models.Model):
         default=0, db_default=0, editable=False, help_text="Thumbs whose query never came."
     )
 
+    has_erased = models.BooleanField(
+        default=False, db_default=False, editable=False, help_text="Until it has, ingest need not look for tombstones."
+    )
+
     last_received_at = models.DateTimeField(null=True)
     resumed_at = models.DateTimeField(null=True, editable=False, help_text="When it was last switched back on.")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -190,6 +194,8 @@ class Trace(Leased, Metered, ScoredSample):
         # An empty search has a ranking too, but with no right ids to set it against, it says nothing new.
         if self.document_ids and "retrieved_context_ids" not in stated and (stated or self.document_ids["ranked"]):
             typed["retrieved_context_ids"] = self.document_ids["ranked"]
+        if self.history:
+            typed["history"] = self.history
         return typed
 
 
@@ -213,6 +219,21 @@ class Feedback(models.Model):
 
     def __str__(self) -> str:
         return f"feedback on {self.trace_id}"
+
+
+class Tombstone(models.Model):
+    """All that is left of an erased trace, so that it is not taken again. See `erasure/tombstones.py`."""
+
+    track = models.ForeignKey(Track, models.CASCADE, related_name="tombstones", db_index=False)
+    digest = models.CharField(max_length=32, help_text="Of the trace's id, which an app may have made from anything.")
+    swept = models.BooleanField(default=False, help_text="Whether the last copies, as in the database's log, are gone.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["track", "digest"], name="one_tombstone_per_trace")]
+        indexes = [models.Index(fields=["track"], condition=models.Q(swept=False), name="tombstones_unswept")]
+
+    def __str__(self) -> str:
+        return self.digest
 
 
 class Facet(models.Model):

@@ -17,7 +17,7 @@ from tracking.reading import QUERY_FIELDS
 logger = logging.getLogger(__name__)
 
 SPANS_KEPT = timedelta(days=7)
-SCORE_FIELDS = ("judge", "judge_id", "scores", "null_reasons", "diagnosis")
+SCORE_FIELDS = ("judge", "judge_id", "scores", "null_reasons", "diagnosis", "standalone_question")
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,14 @@ from evalsvc_sdk._http import Http, given, timestamp
 from evalsvc_sdk._safety import logger
 from evalsvc_sdk.group_replies import Breakdown
 from evalsvc_sdk.reviews import Reviews
-from evalsvc_sdk.track_replies import Bucket, Query, QueryDetail, TraceState, Track, TrackDetail
+from evalsvc_sdk.topic_replies import Topics
+from evalsvc_sdk.track_replies import Bucket, Query, QueryDetail, Session, TraceState, Track, TrackDetail
 
 TRACKS = "/tracks"
 
 
 class TrackSettings(TypedDict, total=False):
-    """`None` lifts a limit."""
+    """`None` lifts a limit. `mask` names kinds of personal data: `email`, `phone`, `card`, `iban` and `ip`."""
 
     metrics: list[str] | None
     sample_rate: float
@@ -23,6 +24,7 @@ class TrackSettings(TypedDict, total=False):
     retention_days: int | None
     contexts_from_prompt: bool
     judge: str
+    mask: Sequence[str]
 
 
 class Filters(TypedDict, total=False):
@@ -37,6 +39,7 @@ class Filters(TypedDict, total=False):
     below: float | None
     above: float | None
     metadata: Mapping[str, str] | None
+    topic: str | None
     state: TraceState | Literal["any_query"] | None
 
 
@@ -84,6 +87,14 @@ class Tracks:
         query = {"by": by, **_parameters(filters)}
         return cast(Breakdown, self._http.request("GET", f"{_path(track_uid)}/groups", params=query))
 
+    def topics(self, track_uid: str, **filters: Unpack[Filters]) -> Topics:
+        """The queries that pass every filter, grouped by meaning. Ask until `status` is `ready`."""
+        return cast(Topics, self._http.request("GET", f"{_path(track_uid)}/topics", params=_parameters(filters)))
+
+    def session(self, track_uid: str, session_id: str) -> Session:
+        """The queries of one conversation, oldest first."""
+        return cast(Session, self._http.request("GET", f"{_path(track_uid)}/sessions/{_segment(session_id)}"))
+
     def feedback(
         self, track_uid: str, trace_id: str, good: bool, comment: str | None = None, *, position: int = 0
     ) -> None:
@@ -111,8 +122,22 @@ class Tracks:
 
     def query(self, track_uid: str, trace_id: str, position: int = 0) -> QueryDetail:
         """One query in full. Until it is scored this raises `ApiError` with a 404 that names the trace's state."""
-        path = f"{_path(track_uid)}/queries/{quote(trace_id, safe='')}"
+        path = f"{_path(track_uid)}/queries/{_segment(trace_id)}"
         return cast(QueryDetail, self._http.request("GET", path, params={"position": position}))
+
+    def erase_trace(self, track_uid: str, trace_id: str) -> None:
+        """Erase one trace for good, with all of its queries. An unknown one raises `ApiError` with a 404."""
+        self._http.request("DELETE", f"{_path(track_uid)}/queries/{_segment(trace_id)}")
+
+    def erase(self, track_uid: str, metadata: Mapping[str, str]) -> int:
+        """Erase every trace that has all of this metadata, such as `{"user.id": "u7"}`. Returns their number."""
+        reply = self._http.request("POST", f"{_path(track_uid)}/erase", json={"metadata": dict(metadata)})
+        return int(reply["erased"])
+
+
+def _segment(text: str) -> str:
+    """The HTTP client would resolve an id such as "..", and the request would then be about the whole track."""
+    return quote(text, safe="").replace(".", "%2E")
 
 
 def _path(track_uid: str) -> str:

@@ -12,6 +12,8 @@ from evalsvc.core.api.filters import META_FILTERS
 from evalsvc.core.api.requests import validated
 from evalsvc.core.api.serializers import PageQuery
 from tracking import selectors
+from tracking.erasure.api import ErasedTrace
+from tracking.erasure.services import erase_trace
 from tracking.queries import serializers
 from tracking.queries.export import CURSOR_HEADER, JSONL, LEFT_OUT_HEADER, NOTE_HEADER, export_queries
 from tracking.stats import buckets
@@ -43,6 +45,12 @@ class QueryViewSet(ViewSet):
         track = selectors.track_of(project_of(request), track_uid)
         query = selectors.query_of(track, trace_id, **validated(serializers.PositionQuery, request.query_params))
         return Response(serializers.QueryDetail(query).data)
+
+    @extend_schema(responses=ErasedTrace)
+    def destroy(self, request: Request, track_uid: str, trace_id: str) -> Response:
+        """Erase a trace with all of its queries, whatever its state. Its spans are refused from then on."""
+        erase_trace(selectors.track_of(project_of(request), track_uid), trace_id)
+        return Response({"message": f"Erased trace {trace_id.lower()}", "erased": 1})
 
     @extend_schema(parameters=[serializers.BucketQuery, *FILTERS], responses=serializers.Stats)
     def stats(self, request: Request, track_uid: str) -> HttpResponse:

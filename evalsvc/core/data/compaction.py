@@ -3,6 +3,7 @@
 import logging
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,7 @@ STEP_BYTES = 512 * 1024
 # The log is used again from its start, so under a steady load it stays below this.
 USUAL_LOG_PAGES = 2000
 READER_WAIT_SECONDS = 0.2
+WIPE_TRIES = 8
 # A rewrite holds up every writer, so while the service runs only a database this small gets one.
 QUICK_REWRITE_BYTES = 128 * 1024 * 1024
 
@@ -38,12 +40,28 @@ def measure() -> Size:
 
 def make_shrinkable() -> None:
     """Rewrite, once, a file that was made without `auto_vacuum`: a new one, or one from 0.1.0."""
-    if _is_shrinkable():
-        return
+    if not _is_shrinkable():
+        _rewrite()
+
+
+def wipe_deleted() -> bool:
+    """Take what was deleted out of SQLite's files. Returns False if a reader still needs it, so try again later."""
+    if connection.vendor != "sqlite" or connection.is_in_memory_db():  # type: ignore[attr-defined]
+        return True
+    # First, since a rewrite would only lengthen a log that cannot be emptied.
+    if not _empty_log(WIPE_TRIES):
+        return False
+    # Only a rewrite also reaches the scraps that moving rows about leaves in pages that are in use.
+    if measure().used > QUICK_REWRITE_BYTES or not _rewrite():
+        shrink()
+    return _empty_log(WIPE_TRIES)
+
+
+def _rewrite() -> bool:
     used = measure().used
     # SQLite makes a temporary copy, which may be on this disk, and then passes that through the log.
     if shutil.disk_usage(settings.DATA_DIR).free < 2 * used + STEP_BYTES:
-        return
+        return False
     if used > QUICK_REWRITE_BYTES:
         logger.warning("The database is being rewritten, once, so that it can shrink. megabytes=%d", used >> 20)
     try:
@@ -52,7 +70,10 @@ def make_shrinkable() -> None:
             cursor.execute("VACUUM")
     except OperationalError as error:
         logger.warning("The database could not be rewritten, and is as it was. error=%s", describe(error))
-    _empty_log()
+        return False
+    finally:
+        _empty_log()
+    return True
 
 
 def shrink() -> None:
@@ -75,13 +96,18 @@ def _is_shrinkable() -> bool:
     return _pragma("auto_vacuum") == INCREMENTAL
 
 
-def _empty_log() -> None:
+def _empty_log(tries: int = 1) -> bool:
     """This also cuts the file to its new size. Writers wait while it waits for readers, so it soon gives up."""
     with (
         connection.wrap_database_errors,
         closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=READER_WAIT_SECONDS)) as database,
     ):
-        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        for number in range(tries):
+            time.sleep(READER_WAIT_SECONDS if number else 0)
+            busy, _, _ = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            if not busy:
+                return True
+    return False
 
 
 def _log() -> Path:

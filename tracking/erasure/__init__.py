@@ -1,0 +1,1 @@
+"""Erases traces on request, with every copy of what they held."""

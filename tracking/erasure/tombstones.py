@@ -1,0 +1,33 @@
+"""Remembers which traces were erased, without their ids. Call all of this with the track or the traces locked."""
+
+import hashlib
+from collections.abc import Iterable
+from itertools import islice
+
+from tracking.models import Tombstone, Track
+
+LOOKUPS_AT_ONCE = 5000
+
+
+def add(track: Track, trace_ids: Iterable[str]) -> None:
+    Track.objects.filter(pk=track.pk, has_erased=False).update(has_erased=True)
+    Tombstone.objects.bulk_create(
+        [Tombstone(track=track, digest=_digest(track, trace_id)) for trace_id in trace_ids],
+        update_conflicts=True,
+        unique_fields=["track", "digest"],
+        update_fields=["swept"],
+    )
+
+
+def erased_among(track: Track, trace_ids: Iterable[str]) -> set[str]:
+    erased: set[str] = set()
+    remaining = iter(trace_ids)
+    while by_digest := {_digest(track, trace_id): trace_id for trace_id in islice(remaining, LOOKUPS_AT_ONCE)}:
+        found = Tombstone.objects.filter(track=track.pk, digest__in=by_digest).values_list("digest", flat=True)
+        erased.update(by_digest[digest] for digest in found)
+    return erased
+
+
+def _digest(track: Track, trace_id: str) -> str:
+    """Stored, so it must not change, as it would with `SECRET_KEY` in it."""
+    return hashlib.blake2b(trace_id.encode(), key=track.uid.bytes, digest_size=16).hexdigest()
