@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.harness.processes import BenchmarkError
-from benchmarks.harness.release import RELEASE, release_tree
+from benchmarks.harness.release import RELEASE, source_tree
 from evalsvc.scoring.metrics import STANDARD
 from evalsvc.scoring.samples import COLUMNS, Sample
 
@@ -61,7 +61,7 @@ def release_scores(samples: Sequence[Sample], metric: str, cache: Path) -> list[
     folder.mkdir(parents=True, exist_ok=True)
     paths = [folder / hashlib.sha256(json.dumps(_columns(sample)).encode()).hexdigest() for sample in samples]
     if missing := [(sample, path) for sample, path in zip(samples, paths, strict=True) if not path.exists()]:
-        with started(release_tree(cache), CORES) as release:
+        with started(source_tree(cache), CORES) as release:
             for sample, path in missing:
                 path.write_text(json.dumps(release.score([sample], metric)["scores"][0][metric]))
     return [json.loads(path.read_text()) for path in paths]

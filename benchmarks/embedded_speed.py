@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.embedded_release import CORES, started
 from benchmarks.harness.processes import ROOT
-from benchmarks.harness.release import RELEASE, release_tree
+from benchmarks.harness.release import RELEASE, source_tree
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
 from evalsvc.scoring.metrics import STANDARD
 from evalsvc.scoring.samples import Sample
@@ -22,7 +22,7 @@ from tools.labelled import read_labelled
 def measure_cost(samples: Sequence[Sample], cache: Path) -> list[Target]:
     """On one core, so that no CPU goes on sharing out work. They take turns, so that other load slows them alike."""
     progress(f"Timing {len(samples)} rows on all nine metrics")
-    with started(ROOT, CORES[:1]) as now, started(release_tree(cache), CORES[:1]) as before:
+    with started(ROOT, CORES[:1]) as now, started(source_tree(cache), CORES[:1]) as before:
         runs = [[contender.score([sample], *STANDARD) for contender in (now, before)] for sample in samples]
     cpu = np.array([[run["cpu_seconds"] for run in pair] for pair in runs])
     memory = [run["peak_memory"] / 1024 for run in runs[-1]]

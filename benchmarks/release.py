@@ -14,7 +14,7 @@ from benchmarks.engine_runs import IN_FLIGHT, Ours
 from benchmarks.harness.database import scored_trace_ids, stored_spans
 from benchmarks.harness.meter import Cost, metered
 from benchmarks.harness.processes import ROOT, BenchmarkError, output_of, scratch_folder
-from benchmarks.harness.release import RELEASE, release_tree
+from benchmarks.harness.release import RELEASE, source_tree
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
 from benchmarks.harness.service import Judge, Service, serving, stand_in_judge
 from benchmarks.harness.traces import Track, create_track
@@ -107,7 +107,7 @@ def main() -> int:
     print_machine()
     timings = {}
     with scratch_folder() as scratch, stand_in_judge() as judge:
-        trees = {"now": ROOT, "then": release_tree(scratch)}
+        trees = {"now": ROOT, "then": source_tree(scratch)}
 
         def folders(name: str) -> dict[Path, Path]:
             return {tree: scratch / f"{name}-{when}" for when, tree in trees.items()}

@@ -1,4 +1,4 @@
-"""The source of the first release, from the repository's history."""
+"""The source of a commit, by default the first release, from the repository's history."""
 
 import subprocess
 import tarfile
@@ -10,10 +10,10 @@ from benchmarks.harness.processes import ROOT
 RELEASE = "e6e3613"
 
 
-def release_tree(cache: Path) -> Path:
-    tree = cache / RELEASE
+def source_tree(cache: Path, revision: str = RELEASE) -> Path:
+    tree = cache / revision
     if not tree.exists():
-        archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True)
+        archive = subprocess.run(["git", "archive", revision], cwd=ROOT, capture_output=True, check=True)
         with tarfile.open(fileobj=BytesIO(archive.stdout)) as files:
             files.extractall(tree, filter="data")
     return tree
