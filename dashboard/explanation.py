@@ -8,9 +8,15 @@ from typing import Any
 
 from dashboard.documents import Document, documents_of
 from dashboard.passages import Passage, PassageFinder
+from dashboard.wording import Meaning
 from evalsvc.core.models import ScoredSample
+from evalsvc.scoring.conversation import HISTORY, as_history
+from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.evidence import is_doubtful
 from evalsvc.scoring.metrics.metric import Catalogue
+from evalsvc.scoring.samples import NullReason
+
+SMALL_TALK = Meaning("Small talk", "plain", "Nothing was asked, so nothing was checked.")
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,8 @@ def explain(sample: ScoredSample, catalogue: Catalogue) -> dict[str, Any]:
     return {
         "sample": sample,
         "has_reasoning": inputs.judged.response != sample.response,
+        "history": inputs.history,
+        "small_talk": SMALL_TALK if is_harmless_small_talk(sample) else None,
         "answerable": inputs.answerable,
         "documents": documents,
         "claims": claims,
@@ -64,7 +72,7 @@ def explain(sample: ScoredSample, catalogue: Catalogue) -> dict[str, Any]:
         "against_reference": {
             key: _claims(found) for key, found in against_reference.items() if key in ("claims", "missing")
         },
-        "metadata": [(name, _plain(value)) for name, value in sample.metadata.items()],
+        "metadata": [(name, _plain(value)) for name, value in sample.metadata.items() if not _is_history(name, value)],
         "scores": [
             {
                 **evidence.get(name, {}),
@@ -77,6 +85,16 @@ def explain(sample: ScoredSample, catalogue: Catalogue) -> dict[str, Any]:
             for name, value in sample.metrics.items()
         ],
     }
+
+
+def is_harmless_small_talk(sample: ScoredSample) -> bool:
+    """It is stored as OK, but no check passed, so it is not shown in green."""
+    return sample.diagnosis == Diagnosis.OK and NullReason.SMALL_TALK in sample.null_reasons.values()
+
+
+def _is_history(name: str, value: object) -> bool:
+    """That column is shown as a conversation."""
+    return name.strip().lower() == HISTORY and as_history(value) is not None
 
 
 def _plain(value: object) -> str:

@@ -6,17 +6,20 @@ So budgets, retries and fairness need know nothing of long traces, and the spans
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count
+from typing import Any
 
 from django.db.models import F
 from django.utils import timezone
 
 from evalsvc.core.data.db import lock
 from evalsvc.core.models import Review, StoredCell
+from evalsvc.core.topics import forget
 from evalsvc.core.work.wakeups import wake
 from tracking import facets, stats
 from tracking.feedback.thumbs import Thumbs
 from tracking.models import QUEUE, Trace, TraceState, Track
 from tracking.reading import Reading
+from tracking.sessions.history import is_borrowed
 
 # No score or diagnosis rests on these, and a websocket's root brings its metadata last of all.
 # Where ids do count towards a score, they are in the sample's digest.
@@ -38,6 +41,7 @@ def store_later_queries(track: Track, first: Trace, readings: Sequence[Reading])
     outdated = {each.position: each.pk for each in stored if each not in kept.values()}
 
     stats.uncount(track.pk, list(outdated.values()))
+    forget(track.uid, list(outdated.values()))
     Trace.objects.filter(pk__in=outdated.values()).delete()
     _update(track, kept, wanted)
     new = Trace.objects.bulk_create(
@@ -74,13 +78,22 @@ def _holds(stored: Trace, reading: Reading) -> bool:
         return (stored.state, stored.reason) == (reading.state, reading.reason)
     # A worker may be scoring one that is due, and would put its old labels back.
     may_differ = () if stored.due_at else LABELS
-    return all(getattr(stored, name) == value for name, value in reading.query.items() if name not in may_differ)
+    values = _with_its_history(stored, reading)
+    return all(getattr(stored, name) == value for name, value in values.items() if name not in may_differ)
+
+
+def _with_its_history(stored: Trace, reading: Reading) -> dict[str, Any]:
+    """Spans know nothing of a history that the record borrowed from other queries."""
+    if not is_borrowed(stored) or reading.query["history"] is not None:
+        return reading.query
+    sources = reading.query["sources"] | {"history": stored.sources["history"]}
+    return reading.query | {"history": stored.history, "sources": sources}
 
 
 def _update(track: Track, kept: dict[int, Trace], wanted: dict[int, Reading]) -> None:
     changes = {}
     for position, record in kept.items():
-        values = {"position": position, **wanted[position].query}
+        values = {"position": position, **_with_its_history(record, wanted[position])}
         if changed := {name: value for name, value in values.items() if getattr(record, name) != value}:
             changes[record.pk] = changed | {"position": position}
     if not changes:

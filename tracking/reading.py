@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 QUERY_FIELDS = (
     *("user_input", "response", "retrieved_contexts", "nothing_retrieved", "reference", "sample_digest"),
     *("metadata", "sources", "started_at", "latency_ms", "status", "error", "telemetry_loss", "model", "tokens"),
-    "document_ids",
+    *("document_ids", "history"),
 )
 
 
@@ -55,8 +55,9 @@ def _reading(found: Query | NotAQueryError, trace: Trace) -> Reading:
         model=found.model or "",
         tokens=found.tokens,
         document_ids=found.document_ids,
+        history=found.history,
     )
     record.sample = found.sample
-    # Read back, since the ids are not in the sample yet.
+    # Read back, since the ids and the history are not in the sample yet. One that is borrowed later is no part of it.
     record.sample_digest = sample_digest(record.sample)
     return Reading(TraceState.WAITING, query={name: getattr(record, name) for name in QUERY_FIELDS})

@@ -21,9 +21,10 @@ from tracking import spending
 from tracking.inputs import rests_on_lost_text
 from tracking.judge_changes import note_judge
 from tracking.later_queries import store_later_queries
-from tracking.models import QUEUE, QueryStatus, Trace, TraceState, Track, TrackDay
+from tracking.models import QUEUE, UNSCORED_STATES, QueryStatus, Trace, TraceState, Track, TrackDay
 from tracking.planning import metrics_for
 from tracking.reading import Reading, read_trace
+from tracking.sessions.history import borrow_histories, rejudge_outdated
 from tracking.settling import Outcome, settle
 
 logger = logging.getLogger(__name__)
@@ -85,17 +86,25 @@ def score_traces(track: Track, lease: Lease[Trace]) -> None:
             unscored.append(outcome)
         else:
             queries[trace.pk] = trace
+    in_hand = [*queries.values(), *_queries_among(unscored)]
+    borrow_histories(in_hand)
     # These are settled first, since they need no judge and should not wait for one.
     settle(lease, unscored)
+    # One that keeps its old scores has not changed, and would be found outdated for as long as the budget is spent.
+    rejudge_outdated([trace for trace in _queries_among(unscored) if trace.state != TraceState.SCORED], in_hand)
     if queries:
         _judge(track, lease, queries)
+
+
+def _queries_among(outcomes: list[Outcome]) -> list[Trace]:
+    return [outcome.trace for outcome in outcomes if outcome.state in UNSCORED_STATES]
 
 
 def _read(track: Track, lease: Lease[Trace], trace: Trace) -> Reading:
     if trace.attempts > MAX_ATTEMPTS:
         return Reading(TraceState.FAILED, f"Scoring broke off {MAX_ATTEMPTS} times. The log has the cause.")
-    if trace.position:
-        # It was read with the first. One that has no status is no query, and was only sent back by a retry.
+    if trace.position or trace.spans_dropped:
+        # It was read with the first, or while it had spans. One with no status is no query, and is being retried.
         return Reading(TraceState.WAITING) if trace.status else Reading(TraceState.NOT_A_QUERY, NO_QUERY_HERE)
     first, *later = read_trace(track, trace)
     was_read_before = trace.settled_at is not None or trace.attempts > 1
@@ -125,6 +134,7 @@ def _judge(track: Track, lease: Lease[Trace], queries: dict[int, Trace]) -> None
             _record_scores(queries[pk], assignments[pk], judge)
         note_judge(track, judge, at=max(queries[pk].started_at for pk in pks))
         settle(lease, [Outcome(queries[pk], TraceState.SCORED) for pk in pks])
+        rejudge_outdated([queries[pk] for pk in pks], in_hand=list(queries.values()))
 
     try:
         Batch(
@@ -140,6 +150,7 @@ def _judge(track: Track, lease: Lease[Trace], queries: dict[int, Trace]) -> None
 
 
 def _record_scores(trace: Trace, assignment: Assignment, judge: JudgeConfig) -> None:
+    trace.standalone_question = assignment.standalone_question
     trace.set_cells(assignment.cells)
     if trace.status == QueryStatus.ERROR or rests_on_lost_text(trace):
         # The scores of a query that broke off, or that came in part, neither clear the app nor name the fault.

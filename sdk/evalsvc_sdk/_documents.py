@@ -11,16 +11,16 @@ TEXT_FIELDS = ("page_content", "content", "text")
 def find_text(value: object) -> str | None:
     if isinstance(value, str):
         return value
-    return next((text for name in TEXT_FIELDS if isinstance(text := _field(value, name), str)), None)
+    return next((text for name in TEXT_FIELDS if isinstance(text := field_of(value, name), str)), None)
 
 
 def find_id(document: object) -> str | None:
-    return as_id(_field(document, "id"))
+    return as_id(field_of(document, "id"))
 
 
 def as_id(value: object) -> str | None:
     return str(value) if isinstance(value, str | Integral | UUID) and not isinstance(value, bool) else None
 
 
-def _field(value: object, name: str) -> object:
+def field_of(value: object, name: str) -> object:
     return value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)

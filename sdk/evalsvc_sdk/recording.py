@@ -11,6 +11,7 @@ from typing import Self
 from opentelemetry import trace
 
 from evalsvc_sdk._documents import find_id, find_text
+from evalsvc_sdk._messages import plain_messages
 from evalsvc_sdk._safety import encodable, warn_on_error
 from evalsvc_sdk.tracing import current_tracer, id_of_trace
 
@@ -76,6 +77,18 @@ class QueryRecorder:
         if reference is not None:
             self._fields["evalsvc.reference"] = _text(reference)
 
+    @warn_on_error("record the history")
+    def set_history(self, history: Iterable[object] | None) -> None:
+        """The earlier messages, oldest first, each with a `role` and a `content`. An empty list says there are none."""
+        if history is not None:
+            self._fields["evalsvc.history"] = encodable(json.dumps(plain_messages(history), ensure_ascii=False))
+
+    @warn_on_error("record the session")
+    def set_session(self, session_id: object) -> None:
+        """What the turns of one conversation share. Without a history, its earlier queries stand in for one."""
+        if session_id is not None:
+            self._fields["session.id"] = encodable(str(session_id))
+
     @warn_on_error("record the metadata")
     def set_metadata(self, metadata: Mapping[str, object] | None) -> None:
         """Labels to filter queries by, kept as text. Keys that are not named keep their values."""
@@ -122,7 +135,12 @@ class QueryRecorder:
 
 
 def record_query(
-    user_input: object, *, reference: object = None, metadata: Mapping[str, object] | None = None
+    user_input: object,
+    *,
+    reference: object = None,
+    metadata: Mapping[str, object] | None = None,
+    history: Iterable[object] | None = None,
+    session_id: object = None,
 ) -> QueryRecorder:
     """Trace one question and its answer. The block's duration is the query's latency.
 
@@ -135,6 +153,8 @@ def record_query(
     recorder = QueryRecorder(user_input)
     recorder.set_reference(reference)
     recorder.set_metadata(metadata)
+    recorder.set_history(history)
+    recorder.set_session(session_id)
     return recorder
 
 

@@ -11,6 +11,11 @@ class Project(TypedDict):
     role: str
 
 
+class Message(TypedDict):
+    role: str
+    content: str
+
+
 class Judge(TypedDict):
     kind: str
     model: str

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, NotRequired, TypedDict
 
-from evalsvc_sdk.shared_replies import Judge, Usage
+from evalsvc_sdk.shared_replies import Judge, Message, Usage
 
 TraceState = Literal["waiting", "scored", "not_a_query", "sampled_out", "over_budget", "failed"]
 
@@ -17,6 +17,8 @@ class Track(TypedDict):
     retention_days: int | None
     contexts_from_prompt: bool
     judge: str
+    # The kinds of personal data that are never stored.
+    mask: list[str]
     created_at: str
 
 
@@ -45,6 +47,8 @@ class Source(TypedDict):
     span_id: str
     span: str
     attribute: str
+    # Of the earlier query that a history was copied from.
+    trace_id: NotRequired[str]
 
 
 class Query(TypedDict):
@@ -67,6 +71,18 @@ class Query(TypedDict):
     diagnosis: str | None
     # What the end user wrote beside their thumb.
     user_comment: NotRequired[str]
+    # For a turn of a conversation: what came before it, and the question as the metrics read it.
+    history: NotRequired[list[Message]]
+    standalone_question: NotRequired[str]
+
+
+class Session(TypedDict):
+    track_uid: str
+    session_id: str
+    # Oldest first.
+    queries: list[Query]
+    # How many came after those, in a very long session.
+    left_out: int
 
 
 class QueryDetail(Query):

@@ -1,6 +1,7 @@
 """The spans that `record_query` makes."""
 
 import asyncio
+import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from threading import Barrier
@@ -66,6 +67,23 @@ def test_ids_are_recorded_only_if_every_context_has_one(spans, contexts, ids):
         query.set_contexts(contexts)
 
     assert spans()[0].attributes.get("evalsvc.retrieved_context_ids") == ids
+
+
+def test_a_history_of_any_kind_of_message_and_a_session_are_recorded(spans, caplog):
+    parts = [{"type": "text", "text": "Which day?"}]
+    history = [("user", "Boats?"), SimpleNamespace(type="ai", content=parts), {"role": "assistant", "content": None}]
+
+    with record_query("Monday", history=history, session_id=7) as query:
+        query.set_history(["no role"])
+
+    [span] = spans()
+    assert span.attributes["session.id"] == "7"
+    assert json.loads(span.attributes["evalsvc.history"]) == [
+        {"role": "user", "content": "Boats?"},
+        {"role": "ai", "content": "Which day?"},
+        {"role": "assistant", "content": ""},
+    ]
+    assert "record the history" in caplog.text
 
 
 def test_metadata_cannot_crowd_out_the_contexts(spans):

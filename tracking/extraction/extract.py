@@ -12,6 +12,7 @@ from tracking.extraction.contexts import Batch, contexts_of, empty_searches, sea
 from tracking.extraction.conventions import read_step
 from tracking.extraction.dialogue import answer_of, question_of, trace_question
 from tracking.extraction.failure import error_of
+from tracking.extraction.history import history_of
 from tracking.extraction.ids import document_ids, ranking_of
 from tracking.extraction.metadata import metadata_of
 from tracking.extraction.overrides import stated_contexts, stated_text
@@ -68,6 +69,7 @@ def _query_in(turn: Turn, contexts_from_prompt: bool) -> Query:
     reference = reference if reference and reference.value.strip() else None
     model = model_of(main, answer.value if answer else None)
     reports = token_reports(tree)
+    history = history_of(main, question.value)
     return Query(
         sample=Sample(
             storable(question.value), _text(answer), contexts, _text(reference), nothing_retrieved=bool(empty)
@@ -84,11 +86,13 @@ def _query_in(turn: Turn, contexts_from_prompt: bool) -> Query:
             response=[answer],
             retrieved_contexts=empty or (batches if contexts else []),
             reference=[reference],
+            history=[history],
             model=[model],
             tokens=reports,
         ),
         loss=lost,
         document_ids=document_ids(tree, ranking, contexts),
+        history=history.value if history else None,
     )
 
 

@@ -25,6 +25,8 @@ class Message(NamedTuple):
     text: str | None
     # What tools gave the model in this message.
     results: str = ""
+    # It is marked as a few-shot example, which nobody said.
+    example: bool = False
 
 
 def messages_in(value: Any) -> list[Message]:
@@ -34,10 +36,16 @@ def messages_in(value: Any) -> list[Message]:
     return [message for item in value if (message := _message(item))] if isinstance(value, list) else []
 
 
-def message(role: Any, content: Any, default_role: str) -> Message:
+def message(role: Any, content: Any, default_role: str, example: bool = False) -> Message:
     if label(role) in TOOL_ROLES:
         return Message(OTHER, None, _results(content) or content_text(content) or "")
-    return Message(ROLES.get(label(role), OTHER) if role else default_role, content_text(content), _results(content))
+    speaker = ROLES.get(label(role), OTHER) if role else default_role
+    return Message(speaker, content_text(content), _results(content), example)
+
+
+def is_example(fields: dict[str, Any], name_key: str = "name") -> bool:
+    """LangChain has a flag for it, and OpenAI's guides name the speakers `example_user` and `example_assistant`."""
+    return fields.get("example") is True or label(fields.get(name_key)).startswith("example")
 
 
 def prompt_in(value: Any, depth: int = 0) -> list[Message]:
@@ -115,7 +123,7 @@ def _message(value: Any) -> Message | None:
             return message(role, content, OTHER)
         # LangChain's two ways to serialize a message.
         case {"lc": _, "id": [*_, str(role)], "kwargs": dict(body)} | {"type": str(role), "data": dict(body)}:
-            return message(role, body.get("content"), OTHER) if label(role) in ROLES else None
+            return message(role, body.get("content"), OTHER, is_example(body)) if label(role) in ROLES else None
         # Haystack's, before it named its fields without underscores.
         case {"_role": str(role), "_content": content}:
             return message(role, content, OTHER)
@@ -123,5 +131,5 @@ def _message(value: Any) -> Message | None:
             return message("tool", content, OTHER)
         case {"role": str(role)} | {"type": str(role)} if label(role) in ROLES:
             content = value.get("content") or value.get("parts") or value.get("blocks") or value.get("text")
-            return message(role, content, OTHER)
+            return message(role, content, OTHER, is_example(value))
     return None

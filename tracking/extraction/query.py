@@ -18,6 +18,15 @@ class Source(TypedDict):
     attribute: str
 
 
+class Said(TypedDict):
+    role: str
+    content: str
+
+
+# The earlier turns of a conversation, oldest first.
+History = list[Said]
+
+
 class DocumentIds(TypedDict):
     # In the order of retrieval. It may name documents whose text was hidden, or was the same as another's.
     ranked: list[str]
@@ -42,6 +51,7 @@ class Query:
     # What the sender's limits or masks took from it, and what to set.
     loss: str | None = None
     document_ids: DocumentIds | None = None
+    history: History | None = None
 
 
 class NotAQueryError(Exception):

@@ -13,6 +13,7 @@ from evalsvc.core.data import paging
 from evalsvc.core.data.db import in_batches
 from evalsvc.core.files.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from evalsvc.core.reviews.selectors import as_columns
+from evalsvc.scoring.conversation import HISTORY
 from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
 from evalsvc.scoring.samples import COLUMNS
 from tracking.feedback.selectors import attach_comments
@@ -91,6 +92,10 @@ def _row(trace: Trace, reviews: dict[str, Any]) -> dict[str, Any]:
     if not (trace.retrieved_contexts or trace.nothing_retrieved):
         # In a dataset, an empty list would say that nothing was retrieved.
         row["retrieved_contexts"] = None
+    if trace.history:
+        row[HISTORY] = trace.history
+    if trace.standalone_question is not None:
+        row["standalone_question"] = trace.standalone_question
     row |= {"trace_id": trace.trace_id, "started_at": trace.started_at, **reviews}
     if USER_FEEDBACK in trace.scores:
         row[USER_FEEDBACK] = bool(trace.scores[USER_FEEDBACK])
@@ -98,10 +103,15 @@ def _row(trace: Trace, reviews: dict[str, Any]) -> dict[str, Any]:
         row["user_comment"] = trace.user_comment
     if trace.position:
         row["position_in_trace"] = trace.position
-    for key, value in trace.typed_metadata.items():
+    labels = trace.typed_metadata
+    if trace.history:
+        # There it stands in the place of any label of that name.
+        del labels[HISTORY]
+        labels = trace.metadata | labels
+    for key, value in labels.items():
         column = key
         # An upload matches its own columns whatever their case and outer spaces.
-        while column in row or column.strip().lower() in COLUMNS:
+        while column in row or column.strip().lower() in (*COLUMNS, HISTORY):
             column = f"metadata.{column}"
         row[column] = value
     return row

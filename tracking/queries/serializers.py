@@ -6,10 +6,10 @@ from django.http import QueryDict
 from rest_framework import serializers
 
 from evalsvc.core.api import serializers as shared
-from evalsvc.core.api.filters import meta_filters
+from evalsvc.core.api.filters import TopicId, meta_filters
 from evalsvc.core.api.requests import Finite, Text, validated
 from evalsvc.core.api.serializers import MetricName, NullIfBlank, PlainSerializer
-from tracking.models import QueryStatus, TraceState
+from tracking.models import QueryStatus, Trace, TraceState
 from tracking.selectors import ANY_QUERY, Filters
 from tracking.serializers import MissingInputs
 from tracking.stats import BUCKETS
@@ -28,6 +28,7 @@ class FilterQuery(PlainSerializer):
     status = serializers.ChoiceField(QueryStatus.values, required=False)
     diagnosis = shared.DiagnosisName(required=False)
     q = Text(max_length=1000, required=False, help_text="Text in the question or the answer.")
+    topic = TopicId(required=False)
     metric = MetricName(required=False, help_text="The metric that `below` and `above` test.")
     below = Finite(required=False)
     above = Finite(required=False)
@@ -42,7 +43,12 @@ def read_filters(query: QueryDict) -> Filters:
     return Filters(**validated(FilterQuery, query))
 
 
-class QueryRow(PlainSerializer):
+class EarlierMessage(PlainSerializer):
+    role = serializers.CharField(help_text="`user` or `assistant`.")
+    content = serializers.CharField()
+
+
+class QueryRow(shared.WithStandaloneQuestion):
     trace_id = serializers.CharField()
     position = serializers.IntegerField(help_text="Among the queries of its trace, from 0.")
     state = serializers.ChoiceField(TraceState.values)
@@ -57,6 +63,13 @@ class QueryRow(PlainSerializer):
     null_reasons = shared.NullReasons()
     diagnosis = shared.ChoiceOrNull(shared.DIAGNOSES)
     user_comment = serializers.CharField(required=False, help_text="What the end user wrote beside their thumb.")
+    history = EarlierMessage(many=True, required=False, help_text="The turns before it, oldest first, if it has any.")
+
+    def to_representation(self, instance: Trace) -> dict[str, Any]:
+        shown: dict[str, Any] = super().to_representation(instance)
+        if not instance.history:
+            del shown["history"]
+        return shown
 
 
 class QueryPage(shared.Paged):
@@ -74,6 +87,7 @@ class Source(PlainSerializer):
     span_id = serializers.CharField()
     span = serializers.CharField()
     attribute = serializers.CharField()
+    trace_id = serializers.CharField(required=False, help_text="Of the earlier query that a history was copied from.")
 
 
 class QueryDetail(QueryRow, shared.ScoredSample):  # type: ignore[misc]

@@ -101,6 +101,7 @@ def _first_of(request: PageRequest, rate: Rate, keys: list[int]) -> dict[str, An
     return {
         "item": {"key": key, "digest": items[key].digest, "error": getattr(records[key], "error", None)},
         "texts": records[key].sample,
+        "standalone": records[key].standalone_question,
         "inputs": collection.catalogue[rate.metric].inputs,
         "comment": verdicts.draft_for(request, rate.subject, key),
         "max_comment": MAX_COMMENT,

@@ -7,7 +7,7 @@ from typing import Any
 
 from tracking.extraction.conventions import genai
 from tracking.extraction.conventions.common import read_payloads, read_tokens
-from tracking.extraction.messages import ASSISTANT, USER, Message, last_answer, last_question, message
+from tracking.extraction.messages import ASSISTANT, USER, Message, is_example, last_answer, last_question, message
 from tracking.extraction.payloads import (
     PYTHON_REPR,
     document_id,
@@ -132,7 +132,7 @@ def _messages(span: Span, prefix: str, default_role: str) -> list[Message]:
             for part in indexed(item, "message.contents")
         ]
         role, content = (item.get(f"message.{key}") or item.get(key) for key in ("role", "content"))
-        messages.append(message(role, content or parts, default_role))
+        messages.append(message(role, content or parts, default_role, is_example(item, "message.name")))
     return messages
 
 

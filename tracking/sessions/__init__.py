@@ -1,0 +1,1 @@
+"""Queries that share a `session.id`: the turns of one conversation."""

@@ -1,0 +1,133 @@
+"""Lends a query whose spans record no history the queries before it, in its session or else in its trace.
+
+Turns arrive in any order, and several workers score them at once. So nothing waits for an earlier turn: a query is
+judged with those that are known, and is judged again if it turns out to have missed one.
+"""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from evalsvc.core.data.db import lock, writing
+from evalsvc.core.work.wakeups import wake
+from tracking.extraction.history import MAX_MESSAGES, bounded
+from tracking.extraction.messages import ASSISTANT, USER, Message
+from tracking.extraction.query import History
+from tracking.models import QUEUE, Trace, TraceState
+from tracking.sessions.selectors import MAX_TURNS, MEMORY, SESSION_ID, USER_ID, index_of
+
+LENT_TURNS = MAX_MESSAGES // 2
+# How many neighbours are looked at, since some may be other users'.
+NEIGHBOURS = 4 * LENT_TURNS
+# What an app sends when it has no id, which makes one session of all its users.
+NO_SESSION = ("", "default", "none", "null", "undefined", "unknown")
+
+TURN_FIELDS = (
+    *("track", "trace_id", "position", "started_at", "latency_ms", "status"),
+    *("user_input", "response", "metadata", "sources"),
+)
+
+
+def is_borrowed(trace: Trace) -> bool:
+    """Whether its history was copied from other queries, which `sources` then names by their `trace_id`."""
+    return any("trace_id" in source for source in trace.sources.get("history", ()))
+
+
+def borrow_histories(queries: Sequence[Trace]) -> None:
+    """For queries that were read together, and so may not be stored yet. Nothing is stored here."""
+    for query in filter(_may_borrow, queries):
+        earlier = _earlier_turns(query, in_hand=queries)
+        query.history = _as_history(earlier)
+        query.sources = {field: found for field, found in query.sources.items() if field != "history"}
+        if query.history:
+            query.sources["history"] = list(map(_source, earlier))
+
+
+def rejudge_outdated(settled: Sequence[Trace], in_hand: Sequence[Trace]) -> None:
+    """Make due again those of these queries, and of the turns after them, that now have another history.
+
+    Call this after they are committed. Of two workers with neighbouring turns, the later to look then sees both.
+    """
+    suspects = {pk for query in settled for pk in _itself_and_later(query)}
+    resting = Trace.objects.filter(pk__in=suspects, due_at=None)
+    outdated = [
+        query.pk
+        for query in resting.only(*TURN_FIELDS, "state", "history")
+        if query.state == TraceState.SCORED
+        and _may_borrow(query)
+        and query.history != _as_history(_earlier_turns(query, in_hand))
+    ]
+    if outdated:
+        with writing():
+            Trace.objects.filter(pk__in=lock(resting.filter(pk__in=outdated))).update(due_at=timezone.now())
+            wake(QUEUE)
+
+
+def _may_borrow(query: Trace) -> bool:
+    return query.history is None or is_borrowed(query)
+
+
+def _session(query: Trace) -> str | None:
+    session_id: str = query.metadata.get(SESSION_ID, "")
+    return None if session_id.strip().lower() in NO_SESSION else session_id
+
+
+def _place(query: Trace) -> tuple[datetime, int]:
+    return query.started_at, query.pk
+
+
+def _earlier_turns(query: Trace, in_hand: Iterable[Trace]) -> list[Trace]:
+    unstored = {each.pk: each for each in in_hand if _leads_to(each, query)}
+    nearest = []
+    if session_id := _session(query):
+        recent = index_of(query.track_id, session_id).filter(
+            started_at__range=(query.started_at - MEMORY, query.started_at)
+        )
+        indexed = list(recent.reverse().values_list("trace_id", flat=True)[: MAX_TURNS + 1])
+        if len({*indexed, *unstored, query.pk}) > MAX_TURNS:
+            # Nobody says so much in half a day. The app gives everyone this id.
+            return []
+        nearest += [pk for pk in indexed if pk != query.pk][:NEIGHBOURS]
+    if query.position:
+        nearest += _in_its_trace(query, query.position - NEIGHBOURS, query.position - 1)
+    stored = Trace.objects.filter(pk__in=set(nearest) - set(unstored)).only(*TURN_FIELDS)
+    earlier = [*unstored.values(), *(each for each in stored if _leads_to(each, query))]
+    return sorted(earlier, key=_place)[-LENT_TURNS:]
+
+
+def _itself_and_later(query: Trace) -> list[int]:
+    """Those that could have it in their history, and itself if it could have one."""
+    found = _in_its_trace(query, max(query.position, 1), query.position + NEIGHBOURS)
+    if session_id := _session(query):
+        following = index_of(query.track_id, session_id).filter(started_at__gte=query.started_at)
+        found += [query.pk, *following.values_list("trace_id", flat=True)[:NEIGHBOURS]]
+    return found
+
+
+def _in_its_trace(query: Trace, first: int, last: int) -> list[int]:
+    same = Trace.objects.filter(track=query.track_id, trace_id=query.trace_id, position__range=(first, last))
+    return list(same.values_list("pk", flat=True))
+
+
+def _leads_to(earlier: Trace, query: Trace) -> bool:
+    """Whether one is an earlier turn of the other's conversation."""
+    if not earlier.status or earlier.track_id != query.track_id or _place(earlier) >= _place(query):
+        return False
+    gap = query.started_at - earlier.started_at
+    users = {each.metadata[USER_ID] for each in (earlier, query) if USER_ID in each.metadata}
+    if gap > MEMORY or len(users) > 1 or _session(earlier) != _session(query):
+        return False
+    # The queries of a batch share a trace too, but only in a chat must each wait for the last one's answer.
+    had_ended = gap >= timedelta(milliseconds=earlier.latency_ms or 0)
+    return _session(query) is not None or (earlier.trace_id == query.trace_id and had_ended)
+
+
+def _as_history(turns: list[Trace]) -> History | None:
+    exchanges = ((Message(USER, turn.user_input), Message(ASSISTANT, turn.response)) for turn in turns)
+    return bounded([message for exchange in exchanges for message in exchange]) or None
+
+
+def _source(turn: Trace) -> dict[str, Any]:
+    return {**turn.sources["user_input"][0], "trace_id": turn.trace_id}
