@@ -5,6 +5,7 @@ import io
 import json
 import tempfile
 from typing import Any
+from uuid import UUID
 
 from django.http import FileResponse
 
@@ -19,7 +20,7 @@ MAX_KEYS = 200
 MAX_KEY_CHARACTERS = 200
 
 
-def job_as_csv(job: Job) -> FileResponse:
+def job_as_csv(job: Job, topic: UUID | None = None) -> FileResponse:
     ours = ["row_id", *TEXT_COLUMNS, *job.metrics, *JSON_COLUMNS]
     reviews = as_columns(job.reviews_uid, dict.fromkeys(range(job.rows_total), ""))
     reviewed = sorted({heading for cells in reviews.values() for heading in cells})
@@ -28,7 +29,7 @@ def job_as_csv(job: Job) -> FileResponse:
     file = io.TextIOWrapper(tempfile.TemporaryFile(), "utf-8-sig", newline="")  # noqa: SIM115 (the response closes it)
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow([*ours, *_headings(keys, [*ours, *reviewed]), *reviewed])
-    for row in scored_rows(job).iterator(100):
+    for row in scored_rows(job, topic=topic).iterator(100):
         verdicts = (_metadata_cell(reviews[row.row_id].get(heading)) for heading in reviewed)
         writer.writerow([*_cells(row, job.metrics, keys), *verdicts])
     file.seek(0)

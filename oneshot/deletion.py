@@ -9,6 +9,8 @@ from django.utils import timezone
 from evalsvc.core.data.db import delete_in_batches, writing
 from evalsvc.core.models import Project, Review, StoredCell
 from evalsvc.core.projects.deletion import project_deleted
+from evalsvc.core.signals import queries_erased
+from evalsvc.core.topics import forget_all
 from oneshot.models import Job, Row, Slice
 from oneshot.saving import NOT_WHOLE
 from oneshot.selectors import same_file_jobs
@@ -31,6 +33,13 @@ def delete_jobs_of(project: Project, **_: object) -> None:
         delete_job(job)
 
 
+@receiver(queries_erased)
+def delete_trials_of(project: Project, **_: object) -> None:
+    """A trial may hold copies of a track's queries, and is soon made again. Only trials and deleted jobs are hidden."""
+    for job in project.jobs.exclude(deleted_at=None).exclude(error=NOT_WHOLE):
+        delete_job(job)
+
+
 def purge_deleted_jobs() -> None:
     """Finish deletions that were interrupted, and remove what is left of uploads that were."""
     for job in Job.objects.filter(deleted_at__lte=timezone.now()).select_related("project"):
@@ -41,6 +50,7 @@ def _purge(job: Job) -> None:
     # The slices go first: once they are gone, no worker can add a cell.
     delete_in_batches(Slice.objects.filter(job=job))
     delete_in_batches(StoredCell.objects.filter(collection=job.uid))
+    forget_all(job.uid)
     if not same_file_jobs(job).exists():
         delete_in_batches(Review.objects.filter(collection=job.reviews_uid))
     delete_in_batches(Row.objects.filter(job=job))

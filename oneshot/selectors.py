@@ -1,13 +1,16 @@
 """Reads. Each starts from a project, or from a job that was found through one."""
 
 from collections.abc import Mapping, Sequence
+from uuid import UUID
 
 from django.db.models import F, Q, QuerySet
 
 from evalsvc.core.data.metadata import holds, with_metadata
 from evalsvc.core.data.selectors import evidence_of, mentioning, one_or_404, score_of
+from evalsvc.core.masking import masked, masked_filters
 from evalsvc.core.metrics.selectors import check_known
 from evalsvc.core.models import Project
+from evalsvc.core.topics.selectors import ROW, placed_in
 from oneshot.models import Job, Row
 
 
@@ -38,10 +41,13 @@ def scored_rows(
     text: str = "",
     null_on: str = "",
     meta: Mapping[str, str] | None = None,
+    topic: UUID | None = None,
 ) -> QuerySet[Row]:
-    rows = with_metadata(job.rows.filter(scored=True), meta or {})
+    rows = with_metadata(job.rows.filter(scored=True), masked_filters(job, meta or {}))
+    if topic:
+        rows = rows.filter(ROW.among(placed_in(job.uid, topic)))
     if text:
-        rows = rows.filter(mentioning(text))
+        rows = rows.filter(mentioning(masked(job, text)))
     if null_on:
         rows = rows.filter(null_reasons__has_key=null_on)
     if diagnosis:

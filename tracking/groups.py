@@ -13,6 +13,7 @@ from evalsvc.core.api.requests import validated
 from evalsvc.core.groups.breakdown import break_down
 from evalsvc.core.groups.keys import keys_on_offer
 from evalsvc.core.groups.serializers import Breakdown, GroupQuery
+from evalsvc.scoring.metrics.metric import Metric
 from tracking import facets
 from tracking.models import Trace, Track
 from tracking.queries.api import FILTERS
@@ -21,11 +22,18 @@ from tracking.selectors import Filters, filtered_traces, matching_ids, track_of
 
 
 def groups_of(track: Track, filters: Filters, by: str) -> dict[str, Any]:
-    # Most metrics have no score in a track, and looking for each in every query would take most of the time.
-    scored = {name: metric for name, metric in track.catalogue.items() if _has_scores(track, name)}
-    # Scores by an earlier rule would put the change of rule down to a release.
-    current = {name: Q(started_at__gte=own.redefined_at) for name, own in track.own_metrics.items() if own.redefined_at}
-    return break_down(Trace.objects.filter(pk__in=matching_ids(track, filters)), by, scored, only=current)
+    queries = Trace.objects.filter(pk__in=matching_ids(track, filters))
+    return break_down(queries, by, scored_metrics(track), only=current_scores(track))
+
+
+def scored_metrics(track: Track) -> dict[str, Metric]:
+    """Most metrics have no score in a track, and looking for each in every query would take most of the time."""
+    return {name: metric for name, metric in track.catalogue.items() if _has_scores(track, name)}
+
+
+def current_scores(track: Track) -> dict[str, Q]:
+    """Scores by an earlier rule would put the change of rule down to a release."""
+    return {name: Q(started_at__gte=own.redefined_at) for name, own in track.own_metrics.items() if own.redefined_at}
 
 
 def _has_scores(track: Track, metric: str) -> bool:

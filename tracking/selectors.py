@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.http import Http404
@@ -14,8 +15,10 @@ from django.utils import timezone
 from evalsvc.core.data import paging
 from evalsvc.core.data.metadata import with_metadata
 from evalsvc.core.data.selectors import evidence_of, mentioning, one_or_404, score_of
+from evalsvc.core.masking import masked, masked_filters
 from evalsvc.core.metrics.selectors import check_known
 from evalsvc.core.models import Project
+from evalsvc.core.topics.selectors import QUERY, placed_in
 from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
 from tracking import facets
 from tracking.feedback.selectors import attach_comments
@@ -57,6 +60,7 @@ class Filters:
     below: float | None = None
     above: float | None = None
     meta: dict[str, str] = field(default_factory=dict)
+    topic: UUID | None = None
 
     @property
     def states(self) -> tuple[str, ...]:
@@ -78,8 +82,10 @@ def filtered_traces(track: Track, filters: Filters) -> QuerySet[Trace]:
         check_known("metric", [filters.metric], track.catalogue)
         traces = traces.alias(score=score_of(filters.metric)).filter(score__isnull=False)
     if filters.q:
-        traces = traces.filter(mentioning(filters.q))
-    traces = with_metadata(traces, filters.meta)
+        traces = traces.filter(mentioning(masked(track, filters.q)))
+    if filters.topic:
+        traces = traces.filter(QUERY.among(placed_in(track.uid, filters.topic)))
+    traces = with_metadata(traces, masked_filters(track, filters.meta))
     return traces.filter(**{lookup: value for lookup, value in lookups.items() if value is not None})
 
 
@@ -105,7 +111,7 @@ def count_candidates(track: Track, filters: Filters) -> int:
 def _facets(track: Track, filters: Filters) -> QuerySet[Facet] | None:
     if filters.state not in (ANY_QUERY, *QUERY_STATES) or not (filters.meta or filters.metric):
         return None
-    choices = [facets.of_metadata(track.pk, key, value) for key, value in filters.meta.items()]
+    choices = [facets.of_metadata(track.pk, key, value) for key, value in masked_filters(track, filters.meta).items()]
     if filters.metric:
         choices.append(facets.of_score(track.pk, filters.metric, filters.below, filters.above))
     times = {"started_at__gte": filters.since, "started_at__lt": filters.until}
@@ -115,7 +121,7 @@ def _facets(track: Track, filters: Filters) -> QuerySet[Facet] | None:
 
 def page_of_queries(track: Track, filters: Filters, limit: int, cursor: str | None) -> paging.Page[Trace]:
     listed = Trace.objects.filter(pk__in=matching_ids(track, filters, cursor)[: limit + 1])
-    brief = listed.defer("retrieved_contexts", "reference", "metadata", "sources")
+    brief = listed.defer("retrieved_contexts", "reference", "history", "sources")
     page = paging.newest_first(brief, "started_at", limit, cursor=None)
     explain_waiting(track, page.items)
     attach_comments(track, page.items)

@@ -1,6 +1,7 @@
 """A job and its rows."""
 
 from typing import Any
+from uuid import UUID
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse, HttpResponseBase
@@ -17,17 +18,19 @@ from dashboard.pages.reviews.item import reviews_of_row
 from dashboard.pages.reviews.rates import rates_of_job
 from dashboard.spreadsheet import job_as_csv
 from evalsvc.core.api.error_replies import as_api_error
-from evalsvc.core.api.filters import meta_filters
+from evalsvc.core.api.filters import TopicId, meta_filters
 from evalsvc.core.api.judges import JudgeName
 from evalsvc.core.data import paging
 from evalsvc.core.files import disk, storage
 from evalsvc.core.judges import judges_on_offer
 from evalsvc.core.models import Role
+from evalsvc.core.topics.describing import name_of_topic
 from evalsvc.core.work.presence import live_workers, recent_workers, why_no_worker
 from oneshot import deletion, selectors, services
 from oneshot.groups import group_keys
 from oneshot.models import UNFINISHED, Job
 from oneshot.problems import DatasetError
+from oneshot.topics import JobSource
 
 
 @page("GET")
@@ -81,15 +84,24 @@ def _rows(request: PageRequest, job: Job) -> dict[str, Any]:
     chosen = filters.cleaned_data
     # Rows with no score are shown with that metric's column, which says why.
     worst = chosen["null"] or chosen["worst"] or job.lead_metric
-    meta = meta_filters(request.GET)
-    rows = selectors.scored_rows(job, worst, chosen["diagnosis"], text=chosen["q"], null_on=chosen["null"], meta=meta)
+    meta, topic = meta_filters(request.GET), _chosen_topic(request)
+    rows = selectors.scored_rows(
+        job, worst, chosen["diagnosis"], text=chosen["q"], null_on=chosen["null"], meta=meta, topic=topic
+    )
     brief = rows.defer("retrieved_contexts", "reference", "metadata")
     return {
         "filters": filters,
         "meta_filters": list(meta.items()),
+        "topic": topic,
+        "topic_name": name_of_topic(JobSource(job), topic) if topic else None,
         "worst": worst,
         "page": paging.in_given_order(brief, PAGE_SIZE, request.GET.get("cursor")),
     }
+
+
+def _chosen_topic(request: PageRequest) -> UUID | None:
+    topic: UUID | None = TopicId(allow_null=True).run_validation(request.GET.get("topic") or None)
+    return topic
 
 
 @page("GET")
@@ -147,4 +159,4 @@ def download_json(request: PageRequest, eval_uid: str) -> HttpResponse:
 
 @page("GET")
 def download_csv(request: PageRequest, eval_uid: str) -> HttpResponseBase:
-    return job_as_csv(selectors.job_of(request.project, eval_uid))
+    return job_as_csv(selectors.job_of(request.project, eval_uid), _chosen_topic(request))

@@ -26,6 +26,7 @@ from evalsvc.core.api.requests import validated
 from evalsvc.core.data import paging
 from evalsvc.core.metrics.selectors import check_known
 from evalsvc.core.models import Role
+from evalsvc.core.topics.describing import name_of_topic
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import STANDARD, in_order, lead_metric
 from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
@@ -41,6 +42,7 @@ from tracking.planning import skipped_on
 from tracking.queries.export import NOTE_HEADER, export_queries, preview
 from tracking.queries.serializers import PositionQuery, read_filters
 from tracking.selectors import Filters
+from tracking.topics import TrackSource
 
 STATES_PART = "dashboard/parts/states.html"
 CHARTED = timedelta(days=30)
@@ -130,6 +132,8 @@ def _queries(track: Track, filters: Filters, cursor: str | None) -> dict[str, An
         "form": forms.QueryFilters(track, initial=vars(filters)),
         # In a template, `meta.items` would find a key named "items" before the method.
         "meta_filters": list(filters.meta.items()),
+        "topic": filters.topic,
+        "topic_name": name_of_topic(TrackSource(track), filters.topic) if filters.topic else None,
         "page": listed,
         "state_name": LISTED_STATES[filters.state],
         "export": preview(track, filters) if listed.items else None,

@@ -1,10 +1,11 @@
-"""The `meta.KEY=VALUE` filters of rows and queries, and the `param.KEY=VALUE` ones of jobs."""
+"""The `topic` and `meta.KEY=VALUE` filters of rows and queries, and the `param.KEY=VALUE` ones of jobs."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.exceptions import ValidationError
+from rest_framework.fields import UUIDField
 
 from evalsvc.core.api.requests import Text
 from evalsvc.core.data.metadata import MAX_FILTER_CHARS
@@ -27,6 +28,11 @@ PARAM_FILTERS = OpenApiParameter(
     explode=True,
     description=f"Up to {MAX_META_FILTERS} parameters `param.KEY=VALUE`, such as `param.branch=main`.",
 )
+
+
+class TopicId(UUIDField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(help_text="Only those in the topic with this `topic_id`.", **options)
 
 
 def meta_filters(query: Mapping[str, Any], prefix: str = META) -> dict[str, str]:

@@ -12,6 +12,7 @@ from django.db.models.functions import Cast
 from django.http import Http404
 
 from evalsvc.core.models import StoredCell
+from evalsvc.scoring.conversation import REWRITE
 
 M = TypeVar("M", bound=Model)
 Evidence = dict[str, dict[str, Any]]
@@ -39,8 +40,8 @@ def score_of(metric: str) -> Cast:
 
 def evidence_of(collection: UUID, items: Iterable[int]) -> defaultdict[int, Evidence]:
     found: defaultdict[int, Evidence] = defaultdict(dict)
-    cells = StoredCell.objects.filter(collection=collection, item__in=items).order_by("item", "metric")
-    for item, metric, evidence in cells.values_list("item", "metric", "evidence"):
+    cells = StoredCell.objects.filter(collection=collection, item__in=items).exclude(metric=REWRITE)
+    for item, metric, evidence in cells.order_by("item", "metric").values_list("item", "metric", "evidence"):
         if evidence:
             found[item][metric] = evidence
     return found

@@ -5,8 +5,9 @@ from typing import Any
 
 from django.db.models import Case, Expression, Q, QuerySet, When
 
+from evalsvc.core.data.metadata import MetadataText
 from evalsvc.core.data.selectors import score_of
-from evalsvc.core.groups.tallies import Tallies, Tally, tally
+from evalsvc.core.groups.tallies import Tally, tally
 from evalsvc.scoring.metrics import in_order
 from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
 from evalsvc.scoring.metrics.metric import Metric
@@ -20,24 +21,33 @@ PASSES = "diagnosed ok"
 def break_down(
     samples: QuerySet[Any], key: str, catalogue: Mapping[str, Metric], only: Mapping[str, Q] | None = None
 ) -> dict[str, Any]:
-    """`only` says which samples' scores count, for any metric on which not all do."""
-    scores: dict[str, Expression] = {name: score_of(name) for name in in_order(catalogue)}
-    scores |= {name: Case(When(counted, then=scores[name])) for name, counted in (only or {}).items() if name in scores}
-    tallies = tally(samples, key, scores)
+    tallies = tally(samples, MetadataText(key), score_columns(catalogue, only or {}))
     shown = sum(group.count for group in tallies.groups.values())
     named = sum(value is not None for value in tallies.groups)
-    scored = {name: catalogue[name] for name, sums in tallies.whole.scores.items() if sums.count}
+    scored = with_scores(catalogue, tallies.whole)
     return {
         "by": key,
-        "groups": _worst_first(tallies, scored),
-        "overall": _figures(tallies.whole, scored),
+        "groups": worst_first(tallies.groups, tallies.whole, scored),
+        "overall": figures(tallies.whole, scored),
         "left_out": {"groups": tallies.values - named, "count": tallies.whole.count - shown},
     }
 
 
-def _worst_first(tallies: Tallies, metrics: Mapping[str, Metric]) -> list[dict[str, Any]]:
-    whole = _measures(tallies.whole, metrics)
-    measures = {value: _measures(group, metrics) for value, group in tallies.groups.items()}
+def score_columns(catalogue: Mapping[str, Metric], only: Mapping[str, Q]) -> dict[str, Expression]:
+    """`only` says which samples' scores count, for any metric on which not all do."""
+    scores: dict[str, Expression] = {name: score_of(name) for name in in_order(catalogue)}
+    return scores | {name: Case(When(counted, then=scores[name])) for name, counted in only.items() if name in scores}
+
+
+def with_scores(catalogue: Mapping[str, Metric], whole: Tally) -> dict[str, Metric]:
+    return {name: catalogue[name] for name, sums in whole.scores.items() if sums.count}
+
+
+def worst_first(
+    groups: Mapping[str | None, Tally], overall: Tally, metrics: Mapping[str, Metric]
+) -> list[dict[str, Any]]:
+    whole = _measures(overall, metrics)
+    measures = {value: _measures(group, metrics) for value, group in groups.items()}
     lower = dict(zip(measures, clearly_lower(list(measures.values()), whole), strict=True))
 
     def badness(value: str | None) -> tuple[bool, float, float]:
@@ -47,7 +57,7 @@ def _worst_first(tallies: Tallies, metrics: Mapping[str, Metric]) -> list[dict[s
     return [
         {
             "value": value,
-            **_figures(tallies.groups[value], metrics),
+            **figures(groups[value], metrics),
             "worse_on": [name for name in lower[value] if name != PASSES],
             "more_problems": PASSES in lower[value],
         }
@@ -63,7 +73,7 @@ def _measures(group: Tally, metrics: Mapping[str, Metric]) -> dict[str, Sums]:
     return {name: sums for name, sums in measures.items() if sums.count}
 
 
-def _figures(group: Tally, metrics: Mapping[str, Metric]) -> dict[str, Any]:
+def figures(group: Tally, metrics: Mapping[str, Metric]) -> dict[str, Any]:
     return {
         "count": group.count,
         "metrics": {name: _mean(name, group.scores[name]) for name in metrics},

@@ -6,9 +6,10 @@ from itertools import islice
 from typing import Any
 
 from django.db import connection
-from django.db.models import Expression, QuerySet
+from django.db.models import Case, Expression, Q, QuerySet, Value, When
 
-from evalsvc.core.data.metadata import MAX_FILTER_CHARS, MetadataText
+from evalsvc.core.data.metadata import MAX_FILTER_CHARS
+from evalsvc.core.data.small_talk import SMALL_TALK
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.statistics.groups import Sums
 
@@ -52,19 +53,23 @@ class Tallies:
     values: int
 
 
-def tally(samples: QuerySet[Any], key: str, by_metric: Mapping[str, Expression]) -> Tallies:
+def tally(
+    samples: QuerySet[Any], label: Expression, by_metric: Mapping[str, Expression], most: int = MAX_GROUPS
+) -> Tallies:
     metrics = list(by_metric)
     scores = {f"score_{number}": score for number, score in enumerate(by_metric.values())}
-    selected, params = samples.order_by().values("diagnosis", label=MetadataText(key), **scores).query.sql_with_params()
+    # A greeting that was returned is no sign that a group's questions are answered well.
+    verdict = Case(When(Q(diagnosis=Diagnosis.OK) & SMALL_TALK, then=Value("")), default="diagnosis")
+    selected, params = samples.order_by().values(verdict=verdict, label=label, **scores).query.sql_with_params()
     sums = [
         "COUNT(*)",
-        *(f"COUNT(*) FILTER (WHERE diagnosis = '{diagnosis}')" for diagnosis in Diagnosis),
+        *(f"COUNT(*) FILTER (WHERE verdict = '{diagnosis}')" for diagnosis in Diagnosis),
         *(aggregate.format(column) for column in scores for aggregate in SCORE_SUMS),
     ]
     with connection.cursor() as cursor:
-        cursor.execute(TALLIES.format(samples=selected, sums=", ".join(sums)), [*params, MAX_FILTER_CHARS, MAX_GROUPS])
+        cursor.execute(TALLIES.format(samples=selected, sums=", ".join(sums)), [*params, MAX_FILTER_CHARS, most])
         (_, _, values, *whole), *groups = sorted(cursor.fetchall(), key=lambda row: not row[0])
-    return Tallies(_read(whole, metrics), {label: _read(row, metrics) for _, label, _, *row in groups}, values)
+    return Tallies(_read(whole, metrics), {value: _read(row, metrics) for _, value, _, *row in groups}, values)
 
 
 def _read(row: Sequence[Any], metrics: Sequence[str]) -> Tally:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import gammaln
 
 from evalsvc.scoring.statistics.paired import SIGNIFICANCE
 from evalsvc.scoring.statistics.summary import Interval, score_interval
@@ -91,4 +91,5 @@ def _hypergeometric_tail(failures: float, drawn: int, all_failures: float, size:
 
 
 def _log_choose(size: float, chosen: float | NDArray[np.floating[Any]]) -> NDArray[np.float64]:
+    gammaln = scipy.special.gammaln
     return np.asarray(gammaln(size + 1) - gammaln(chosen + 1) - gammaln(size - chosen + 1))

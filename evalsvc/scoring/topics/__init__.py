@@ -1,0 +1,1 @@
+"""Groups questions by meaning, and names the groups."""
