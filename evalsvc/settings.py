@@ -30,7 +30,13 @@ WEBHOOK_ALLOW_PRIVATE = env.webhook_allow_private
 TRUSTED_PROXY = env.trusted_proxy
 
 # What the sweeper looks after, named in strings because the apps depend on the core and not the other way round.
-BACKLOGS = ["oneshot.work.backlog", "oneshot.work.quick_backlog", "tracking.work.backlog"]
+BACKLOGS = [
+    "oneshot.work.backlog",
+    "oneshot.work.quick_backlog",
+    "tracking.work.backlog",
+    "evalsvc.core.topics.work.backlog",
+]
+TOPIC_SOURCES = {"job": "oneshot.topics.JobSource", "track": "tracking.topics.TrackSource"}
 # The web tier does these too, so that alerts still go out when every worker is down.
 WATCH_CHORES = ["tracking.alerts.checking.check_alerts", "tracking.alerts.delivery.deliver_due"]
 CHORES = [
@@ -41,6 +47,7 @@ CHORES = [
     "tracking.deletion.purge_deleted_tracks",
     "tracking.deletion.apply_retention",
     "tracking.deletion.drop_old_spans",
+    "tracking.erasure.sweeping.sweep_all",
     "tracking.feedback.services.drop_expired_feedback",
     "evalsvc.core.projects.deletion.purge_deleted_projects",
     "evalsvc.core.web.repeats.forget_old_submissions",

@@ -5,6 +5,7 @@ from oneshot.api import DecisionViewSet, JobViewSet, ResultViewSet
 from oneshot.comparisons.api import ComparisonViewSet
 from oneshot.groups import JobGroupViewSet
 from oneshot.reviews.api import JobReviewViewSet
+from oneshot.topics import JobTopicViewSet
 
 router = SimpleRouter(trailing_slash=False, use_regex_path=False)
 router.register("oneshot/jobs", JobViewSet, basename="job")
@@ -18,5 +19,6 @@ urlpatterns = [
     path(
         "oneshot/jobs/<str:eval_uid>/ratings", JobReviewViewSet.as_view({"post": "ratings"}), name="job-ratings-import"
     ),
+    path("oneshot/jobs/<str:eval_uid>/topics", JobTopicViewSet.as_view({"get": "topics"}), name="job-topic-list"),
     *JobReviewViewSet.routes("oneshot/jobs/<str:eval_uid>", "job"),
 ]

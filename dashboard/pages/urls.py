@@ -4,6 +4,7 @@ from dashboard.pages import (
     accounts,
     alerts,
     compare,
+    erasure,
     groups,
     home,
     job_list,
@@ -12,6 +13,8 @@ from dashboard.pages import (
     metrics,
     projects,
     ranking,
+    sessions,
+    topics,
     tracks,
 )
 from dashboard.pages.reviews import urls as reviews
@@ -24,6 +27,7 @@ job = [
     path("result.json", jobs.download_json, name="job-json"),
     path("result.csv", jobs.download_csv, name="job-csv"),
     path("groups", groups.of_job, name="job-groups"),
+    path("topics", topics.of_job, name="job-topics"),
     path("rows/<int:row_id>", jobs.row, name="row"),
     *reviews.of_job,
 ]
@@ -36,7 +40,11 @@ track = [
     path("charts/exact", tracks.filtered_charts, {"exact": True}, name="track-charts-exact"),
     path("export", tracks.export, name="track-export"),
     path("groups", groups.of_track, name="track-groups"),
+    path("topics", topics.of_track, name="track-topics"),
     path("queries/<str:trace_id>", tracks.query, name="query"),
+    path("queries/<str:trace_id>/erase", erasure.one_trace, name="query-erase"),
+    path("erase", erasure.by_metadata, name="track-erase"),
+    path("session", sessions.session, name="session"),
     path("alerts", alerts.rules, name="alerts"),
     path("alerts/<str:alert_uid>/test", alerts.test, name="alert-test"),
     path("alerts/<str:alert_uid>/switch", alerts.switch, name="alert-switch"),

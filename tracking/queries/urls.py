@@ -1,18 +1,30 @@
 from django.urls import path
 
+from tracking.erasure.api import ErasureViewSet
 from tracking.feedback.api import FeedbackViewSet
 from tracking.groups import TrackGroupViewSet
 from tracking.queries.api import QueryViewSet
 from tracking.reviews.api import TrackReviewViewSet
+from tracking.sessions.api import SessionViewSet
+from tracking.topics import TrackTopicViewSet
 
 urlpatterns = [
     path("tracks/<str:track_uid>/queries", QueryViewSet.as_view({"get": "list"}), name="query-list"),
     path(
-        "tracks/<str:track_uid>/queries/<str:trace_id>", QueryViewSet.as_view({"get": "retrieve"}), name="query-detail"
+        "tracks/<str:track_uid>/queries/<str:trace_id>",
+        QueryViewSet.as_view({"get": "retrieve", "delete": "destroy"}),
+        name="query-detail",
     ),
     path("tracks/<str:track_uid>/stats", QueryViewSet.as_view({"get": "stats"}), name="stats"),
     path("tracks/<str:track_uid>/export", QueryViewSet.as_view({"get": "export"}), name="export"),
     path("tracks/<str:track_uid>/groups", TrackGroupViewSet.as_view({"get": "groups"}), name="track-group-list"),
     path("tracks/<str:track_uid>/feedback", FeedbackViewSet.as_view({"post": "create"}), name="feedback"),
+    path(
+        "tracks/<str:track_uid>/sessions/<path:session_id>",
+        SessionViewSet.as_view({"get": "retrieve"}),
+        name="session-detail",
+    ),
+    path("tracks/<str:track_uid>/erase", ErasureViewSet.as_view({"post": "erase"}), name="erase"),
+    path("tracks/<str:track_uid>/topics", TrackTopicViewSet.as_view({"get": "topics"}), name="track-topic-list"),
     *TrackReviewViewSet.routes("tracks/<str:track_uid>", "track"),
 ]
