@@ -36,6 +36,7 @@ NULL_REASONS: dict[str, str] = {
     NullReason.EMPTY_INPUT: "an input is empty",
     NullReason.INVALID_VALUE: "the value is no score",
     NullReason.NO_CLAIMS: "no claim to check",
+    NullReason.SMALL_TALK: "small talk asks nothing",
     NullReason.TOO_LONG: "too long for the judge",
     NullReason.UNREADABLE_LANGUAGE: "the judge cannot read the language",
     NullReason.JUDGE_ERROR: "the judge failed",

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Collection, Iterable, Mapping
 from itertools import islice
 
+from evalsvc.scoring.conversation import HISTORY
 from evalsvc.scoring.samples import ANSWERABLE, COLUMNS, ID_COLUMNS
 from evalsvc.scoring.text import storable
 from oneshot.problems import MAX_QUOTED, shorten
@@ -12,7 +13,7 @@ from oneshot.problems import MAX_QUOTED, shorten
 # From our name to the file's.
 ColumnMap = Mapping[str, str]
 
-NAMES = (*COLUMNS, *ID_COLUMNS, ANSWERABLE)
+NAMES = (*COLUMNS, *ID_COLUMNS, ANSWERABLE, HISTORY)
 MAX_NAMED = 12  # Of a file's columns, in one message.
 
 # Older Ragas names, those of other tools, and near misses, without separators or a plural. The likeliest come first.
@@ -25,6 +26,7 @@ LOOKALIKES = {
     "retrieved_context_ids": "retrievedcontextid retrievedid retrieveddocid retrieveddocumentid",
     "reference_context_ids": "referencecontextid referenceid relevantid relevantdocid expectedid expecteddocid goldid",
     "answerable": "answerable isanswerable",
+    "history": "history chathistory conversationhistory messagehistory previousturn previousmessage",
 }
 SEPARATORS = re.compile(r"[\s_-]+")
 

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import IO, Any
 
 from evalsvc.core.files.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
+from evalsvc.scoring.conversation import HISTORY, as_history
 from evalsvc.scoring.samples import (
     ANSWERABLE,
     COLUMNS,
@@ -19,16 +20,18 @@ from evalsvc.scoring.samples import (
 )
 from oneshot import advice
 from oneshot.columns import NAMES, ColumnMap, Renamer, folded, lookalikes
-from oneshot.fields import checked, ids_of, texts_of
+from oneshot.fields import checked, ids_of, is_conversation, texts_of
 from oneshot.formats.cells import CellReader
 from oneshot.formats.readers import open_entries, unit_of
 from oneshot.formats.records import LONG_NAMES, TOO_MANY_COLUMNS, TOO_MANY_ROWS, Entry, Record, Remark
 from oneshot.formats.values import clean
+from oneshot.multi_turn import last_turn
 from oneshot.problems import MAX_COUNTED, DatasetError, Fault, FileFault, Problem, shorten
 
 RETRIEVED_IDS = "retrieved_context_ids"
 NO_RETRIEVAL_SCORES = "Such rows get no retrieval scores."
 NO_REFUSAL_SCORE = "Such rows get no `refusal_accuracy`."
+NO_HISTORY = "Such rows are judged without it."
 NOT_RECORDED = "Such rows count as not recorded, and get no scores from it. Write [] where the retriever found nothing."
 STILL_ROWS = "They count as rows, so remove any that hold totals, units or notes, and fill merged cells."
 
@@ -143,7 +146,7 @@ class _Reader:
                 first_names = first_names or list(written)
                 names = self.renamer.rename(written)
                 # A table's header speaks for all of its rows.
-                if entry.from_table and (faults := self._header_faults(written, [name for name, _ in names])):
+                if entry.from_table and (faults := self._header_faults(entry, names)):
                     yield from faults
                     return
                 yield from self._read_row(entry, names)
@@ -152,8 +155,13 @@ class _Reader:
         if first_names:
             yield from self._not_found(first_names)
 
-    def _header_faults(self, written: tuple[str, ...], names: list[str]) -> list[Problem]:
-        lacking = (column for column in self.required if column not in names)
+    def _header_faults(self, record: Record, renamed: list[tuple[str, int]]) -> list[Problem]:
+        written, names = [name for name, _ in record.pairs], [name for name, _ in renamed]
+        lacking = [column for column in self.required if column not in names]
+        if lacking == ["response"]:
+            # A conversation brings its own.
+            question = record.pairs[dict(renamed)["user_input"]][1]
+            lacking = [] if self.cells.holds_conversation(question) else lacking
         return self._not_found(written) or [Problem(None, column, advice.missing(column, names)) for column in lacking]
 
     def _not_found(self, names: tuple[str, ...] | list[str]) -> list[Problem]:
@@ -174,6 +182,13 @@ class _Reader:
             except Fault as fault:
                 refused.add(name)
                 yield Problem(record.line, shorten(name), f"`{shorten(name)}` {fault}.")
+
+        if is_conversation(fields.get("user_input")):
+            try:
+                fields = last_turn(fields)
+            except Fault as fault:
+                yield Problem(record.line, "user_input", f"`user_input` {fault}.")
+                return
 
         for column in self.required:
             if fields.get(column) is None and column not in refused:
@@ -197,12 +212,14 @@ class _Reader:
         metadata = {name: value for name, value in fields.items() if name not in COLUMNS}
         contexts = fields.get("retrieved_contexts")
         texts = texts_of(contexts or [])
-        if contexts is not None and is_blank(texts):
-            self.empty_retrievals.append(len(self.rows))
         if contexts and any(isinstance(context, dict) and context.get("id") is not None for context in contexts):
             metadata = self._with_ids_of(contexts, metadata, line)
         sample = Sample(fields["user_input"], fields.get("response"), texts, fields.get("reference"))
-        self.rows.append(DatasetRow(sample.with_metadata(metadata), metadata))
+        sample = sample.with_metadata(metadata)
+        # An app does well not to search for "Thanks".
+        if contexts is not None and is_blank(texts) and not sample.is_small_talk:
+            self.empty_retrievals.append(len(self.rows))
+        self.rows.append(DatasetRow(sample, metadata))
         self.lines.append(line)
         self._note_odd_shapes(metadata, line)
         self._warn_of_lookalikes(self.rows[-1])
@@ -222,6 +239,10 @@ class _Reader:
         for name, value in metadata.items():
             if folded(name) == ANSWERABLE and value not in (None, "") and as_boolean(value) is None:
                 self.oddities[f"`{ANSWERABLE}` is not true or false", NO_REFUSAL_SCORE].append(line)
+            if folded(name) == HISTORY and value not in (None, "") and as_history(value) is None:
+                self.oddities[f"`{HISTORY}` is not a list of messages with `role` and `content`", NO_HISTORY].append(
+                    line
+                )
 
     def _warn_of_lookalikes(self, row: DatasetRow) -> None:
         shape = (tuple(row.metadata), row.sample.columns)

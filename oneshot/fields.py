@@ -16,12 +16,18 @@ def checked(name: str, value: Any) -> Any:
         return value
     if name == "retrieved_contexts":
         return None if value == "" else _contexts(value)
+    if name == "user_input" and is_conversation(value):
+        return value
     if name in OPTIONAL_COLUMNS and value in ("", []):
         return None
     if not isinstance(value, str):
         advice = "put it in quotes" if isinstance(value, int | float) else "give its text as one string"
         raise Fault(f"must be a string, but is {type_name(value)}; {advice}")
     return value
+
+
+def is_conversation(value: Any) -> bool:
+    return isinstance(value, list) and any(isinstance(item, dict) for item in value)
 
 
 def _contexts(value: Any) -> list[Any]:

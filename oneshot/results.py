@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from evalsvc.core.data.small_talk import SMALL_TALK
 from evalsvc.core.files import storage
 from evalsvc.scoring.cells import DECIMALS
 from evalsvc.scoring.diagnosis import Diagnosis
@@ -39,16 +40,18 @@ def analyse_job(job: Job) -> dict[str, Any]:
         for metric, scores in selectors.scores_by_metric(job).items()
     }
     answers = job.rows.exclude(response=None).values_list("response", flat=True).iterator(100)
+    small_talk = sum(NullReason.SMALL_TALK in row.values() for row in null_reasons)
     return {
         "metrics": metrics,
         "diagnoses": Counter(job.rows.values_list("diagnosis", flat=True)),
         "empty_answers": sum(is_blank(answer or "") for answer in answers),
+        **({"small_talk": small_talk} if small_talk else {}),
     }
 
 
 def _right_refusals(job: Job) -> list[Row]:
-    """No other row that is marked as unanswerable is OK."""
-    rows = job.rows.filter(diagnosis=Diagnosis.OK).only("job", "metadata", "scores", "null_reasons")
+    """No other question that is marked as unanswerable is OK."""
+    rows = job.rows.filter(~SMALL_TALK, diagnosis=Diagnosis.OK).only("job", "metadata", "scores", "null_reasons")
     return [row for row in rows.iterator(100) if answerable_in(row.metadata) is False]
 
 
@@ -85,7 +88,7 @@ def _kept_from(metric: str, job: Job, right_refusals: list[Row]) -> int:
     inputs = job.catalogue[metric].inputs
     if "retrieved_contexts" not in inputs:
         return 0
-    rows = job.rows.filter(nothing_retrieved=True, retrieved_contexts=[]).exclude(
+    rows = job.rows.filter(~SMALL_TALK, nothing_retrieved=True, retrieved_contexts=[]).exclude(
         pk__in=[row.pk for row in right_refusals]
     )
     return (rows.exclude(reference="") if "reference" in inputs else rows).count()

@@ -131,6 +131,7 @@ def _score_rows(piece: Slice, lease: Lease[Slice], judge: JudgeConfig) -> None:
         done = [rows[row_id] for row_id in row_ids]
         for row in done:
             row.set_cells(assignments[row.row_id].cells)
+            row.standalone_question = assignments[row.row_id].standalone_question
         with lease.fence() as held:
             _save_rows(piece, held, done)
 
@@ -157,7 +158,7 @@ def _save_rows(piece: Slice, held: QuerySet[Slice], rows: list[Row]) -> None:
     done = [row for row in rows if row.pk in unscored]
     for row in done:
         row.scored = True
-    update_many(done, ["scores", "null_reasons", "diagnosis", "least_confidence", "scored"])
+    update_many(done, ["scores", "null_reasons", "diagnosis", "least_confidence", "standalone_question", "scored"])
     if len(done) == len(unscored):
         held.update(**FINISHED)
     record.update(rows_done=F("rows_done") + len(done), waiting_reason="", waiting_since=None)

@@ -17,6 +17,8 @@ DECIMALS = 6
 async def score_cell(sample: Sample, metric: Metric, llm: object = None, embeddings: object = None) -> Cell:
     """The models may be left out for a metric that needs none."""
     if reason := reason_not_to_judge(sample, metric):
+        if sample.rewrite and reason == sample.rewrite.null_reason:
+            return null_cell(reason, f"No standalone question was written. {sample.rewrite.evidence['error']}")
         return Cell(null_reason=reason)
     try:
         cell = await metric.score(llm, embeddings, **metric.read(sample))

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from evalsvc.scoring.judges.embedded import catalog
 from evalsvc.scoring.metrics.metric import Metric
+from evalsvc.scoring.planner import obstacle_in_turn
 from evalsvc.scoring.samples import COLUMNS, ID_COLUMNS, Sample
 
 # Raise this with any change that can alter a score, so that older cells are not reused.
@@ -63,14 +64,17 @@ class JudgeConfig:
     def cell_digest(self, sample: Sample, metric: Metric) -> str:
         """Equal for two cells exactly when the same judge would be asked the same things."""
         inputs = list(metric.read(sample.judged).values())
-        return _digest(self.identity, metric.name, inputs, *([metric.rule] if metric.rule else ()))
+        # Or such a cell would take the score that the bare words once got.
+        obstacle = obstacle_in_turn(sample, metric)
+        follow_up = [sample.follow_up] if sample.follow_up and "user_input" in metric.inputs else None
+        return _digest(self.identity, metric.name, inputs, *filter(None, (metric.rule, obstacle, follow_up)))
 
 
 def sample_digest(sample: Sample) -> str:
-    """A sample without reference ids or `answerable` keeps the digest that release 0.1.0 stored for it."""
+    """A sample without reference ids, `answerable` or a history keeps the digest that release 0.1.0 stored for it."""
     ids = [getattr(sample, column) for column in ID_COLUMNS] if sample.reference_context_ids else []
     answerable = [] if sample.answerable is None else [sample.answerable]
-    return _digest(*(getattr(sample.judged, column) for column in COLUMNS), *ids, *answerable)
+    return _digest(*(getattr(sample.judged, column) for column in COLUMNS), *ids, *answerable, *sample.history)
 
 
 def _digest(*parts: object) -> str:

@@ -48,6 +48,11 @@ def diagnose(sample: Sample, cells: Mapping[str, Cell]) -> Diagnosis:
         # With no answer nothing is OK, but known documents can still show a miss.
         recall = cells.get("retrieval_recall", Cell()).value
         return Diagnosis.RETRIEVAL_MISS if recall is not None and recall < RETRIEVAL_FLOOR else Diagnosis.UNKNOWN
+    if any(cell.null_reason == NullReason.SMALL_TALK for cell in cells.values()):
+        # Nothing was asked, so nothing was checked. That clears a pleasantry, and no other reply.
+        return Diagnosis.OK if sample.has_courteous_reply else Diagnosis.UNKNOWN
+    if sample.is_small_talk:
+        return Diagnosis.UNKNOWN
     refused = _has_refused(sample.response, sample.answerable, cells)
     if sample.answerable is False:
         return _of_unanswerable(refused, cells)

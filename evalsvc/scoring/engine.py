@@ -13,8 +13,6 @@ from evalsvc.scoring.config import JudgeConfig
 from evalsvc.scoring.errors import JudgeUnavailableError
 from evalsvc.scoring.judges.base import Caller, Embedder, Judge
 from evalsvc.scoring.judges.embedded.threads import count_cores
-from evalsvc.scoring.judges.provider.chat import ProviderJudge
-from evalsvc.scoring.judges.provider.embeddings import ProviderEmbedder
 from evalsvc.scoring.judges.provider.limiter import FairLimiter, batch_began
 from evalsvc.scoring.judges.provider.retries import RetryPolicy
 from evalsvc.scoring.judges.sharing import BatchingEmbedder, SharedJudge
@@ -65,7 +63,8 @@ class Engine:
             if metric.needs_llm and self._is_embedded:
                 # The operator changed the judge after the job was planned.
                 return assignment.record(metric.name, null_cell(NullReason.JUDGE_ERROR, NEEDS_LLM))
-            caller, sample = Caller(project, assignment.usage), assignment.sample.judged
+            sample = assignment.sample.judged
+            caller = Caller(project, assignment.usage, sample.follow_up)
             if not metric.needs_models:
                 # A project's slow patterns get one core, and no other project waits behind them.
                 async with core:
@@ -94,17 +93,18 @@ class Engine:
     @property
     def refused_parameters(self) -> list[str]:
         """What the providers have been found not to take."""
-        parts = (self._judge, self._embedder)
-        return [name for part in parts if isinstance(part, ProviderJudge | ProviderEmbedder) for name in part.refused]
+        return [name for part in (self._judge, self._embedder) for name in getattr(part, "refused", ())]
 
     async def aclose(self) -> None:
         await together(each.aclose() for each in (self._judge, self._embedder, self._multilingual) if each)
 
 
 def _open_judge(config: JudgeConfig, limiter: FairLimiter, retries: RetryPolicy) -> Judge:
+    # Imported here so that a worker loads only its own judge's libraries.
     if config.chat:
+        from evalsvc.scoring.judges.provider.chat import ProviderJudge
+
         return ProviderJudge(config.chat, limiter, retries)
-    # Imported here so that a worker with a provider never loads onnxruntime.
     from evalsvc.scoring.judges.embedded.judge import EmbeddedJudge
 
     return EmbeddedJudge(config.model_dir)
@@ -121,6 +121,8 @@ def _open_multilingual_embedder(config: JudgeConfig) -> "MultilingualEmbedder | 
 
 def _open_embedder(config: JudgeConfig, limiter: FairLimiter, retries: RetryPolicy) -> Embedder:
     if config.embeddings:
+        from evalsvc.scoring.judges.provider.embeddings import ProviderEmbedder
+
         return ProviderEmbedder(config.embeddings, limiter, retries)
     from evalsvc.scoring.judges.embedded.embedder import EmbeddedEmbedder
 

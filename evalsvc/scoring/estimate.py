@@ -6,14 +6,16 @@ from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.metrics.metric import Catalogue
 from evalsvc.scoring.planner import reason_not_to_judge
 from evalsvc.scoring.samples import Sample, Usage
+from evalsvc.scoring.standalone import REWRITING, needs_rewrite, to_rewrite
 
 CHARS_PER_TOKEN = 4
 
 
 def estimate_usage(samples: Iterable[Sample], names: Collection[str], catalogue: Catalogue = METRICS) -> Usage:
     metrics = [catalogue[name] for name in names]
-    judged = (sample.judged for sample in samples)
+    judged = [sample.judged for sample in samples]
     cells = [(metric, sample) for sample in judged for metric in metrics if not reason_not_to_judge(sample, metric)]
+    cells += [(REWRITING, to_rewrite(sample)) for sample in judged if needs_rewrite(sample, metrics)]
     calls = {call for metric, sample in cells for call in metric.calls(sample)}
     embedded = {text for metric, sample in cells for text in metric.embeds(sample)}
     return Usage(

@@ -9,6 +9,8 @@ from evalsvc.scoring.samples import COLUMNS, META, NullReason, Sample, is_blank
 
 NOT_ASKED_FOR = "It is not among the metrics that were asked for."
 NEEDS_LLM = "A rubric needs an LLM judge: the embedded one checks facts, and cannot follow instructions."
+# A user's own metric, such as one of politeness, may well be meant for small talk too.
+ABOUT_QUESTIONS = frozenset(name for name, metric in METRICS.items() if metric.needs_models)
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,16 @@ def plan(
     return Plan(tuple(name for name in catalogue if name not in skipped), explained)
 
 
+def obstacle_in_turn(sample: Sample, metric: Metric) -> NullReason | None:
+    """Why there is no question to judge the answer by: none was asked, or the judge failed to write it."""
+    if metric.name in ABOUT_QUESTIONS and sample.is_small_talk:
+        return NullReason.SMALL_TALK
+    return sample.rewrite.null_reason if sample.rewrite and "user_input" in metric.inputs else None
+
+
 def reason_not_to_judge(sample: Sample, metric: Metric) -> NullReason | None:
+    if obstacle := obstacle_in_turn(sample, metric):
+        return obstacle
     if not all(map(sample.has, metric.inputs)):
         return NullReason.MISSING_INPUT
     if any(is_blank(sample.value(column)) for column in metric.inputs if column in COLUMNS):

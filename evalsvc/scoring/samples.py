@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
+from evalsvc.scoring.conversation import HISTORY, History, before_turn, history_in
 from evalsvc.scoring.reasoning import without_reasoning
+from evalsvc.scoring.small_talk import is_courteous, is_pleasantry
 
 REQUIRED_COLUMNS = ("user_input", "response")
 OPTIONAL_COLUMNS = ("retrieved_contexts", "reference")
@@ -33,6 +35,32 @@ class Sample:
     reference_context_ids: tuple[str, ...] | None = None
     answerable: bool | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    history: History = ()
+    # What the judge made of `user_input` and the history, once it has been asked. See `standalone.py`.
+    rewrite: "Cell | None" = field(default=None, compare=False)
+
+    @property
+    def standalone_question(self) -> str | None:
+        """None without a history, and until the judge has written it. Small talk needs no rewriting."""
+        if self.rewrite:
+            return self.rewrite.evidence.get("question")
+        return self.user_input if self.history and self.is_small_talk else None
+
+    @property
+    def follow_up(self) -> str | None:
+        """The user's own words, where a standalone question takes their place."""
+        return self.user_input if self.rewrite else None
+
+    @property
+    def is_small_talk(self) -> bool:
+        """Without a history the reply has to show it too, since "Hello" may be a song that the user looked up."""
+        if is_pleasantry(self.user_input, self.history):
+            return bool(self.history) or self.has_courteous_reply
+        return bool(self.rewrite and self.rewrite.evidence.get("small_talk")) and self.has_courteous_reply
+
+    @property
+    def has_courteous_reply(self) -> bool:
+        return is_courteous(without_reasoning(self.response or ""))
 
     @property
     def judged(self) -> "Sample":
@@ -43,23 +71,27 @@ class Sample:
     @property
     def columns(self) -> frozenset[str]:
         """The columns that are present. An empty question or response is present; an empty reference is not."""
-        return frozenset(filter(self.has, (*COLUMNS, *ID_COLUMNS, ANSWERABLE)))
+        return frozenset(filter(self.has, (*COLUMNS, *ID_COLUMNS, ANSWERABLE, HISTORY)))
 
     @property
     def own_columns(self) -> frozenset[str]:
         return frozenset(filter(self.has, (META + name for name in self.metadata)))
 
     def has(self, column: str) -> bool:
-        if column in OPTIONAL_COLUMNS or column == "reference_context_ids":
+        if column in (*OPTIONAL_COLUMNS, "reference_context_ids", HISTORY):
             return bool(self.value(column))
         return self.value(column) not in ((None, "") if column.startswith(META) else (None,))
 
     def value(self, column: str) -> Any:
+        """As a metric reads it."""
+        if column == "user_input" and self.rewrite:
+            return self.standalone_question or self.user_input
         return self.metadata.get(column.removeprefix(META)) if column.startswith(META) else getattr(self, column)
 
     def with_metadata(self, metadata: Mapping[str, Any]) -> "Sample":
         found: dict[str, Any] = {column: as_ids(value) for column, value in id_columns(metadata).items()}
-        return replace(self, **found, answerable=answerable_in(metadata), metadata=metadata)
+        history = before_turn(history_in(metadata), self.user_input, self.response)
+        return replace(self, **found, answerable=answerable_in(metadata), history=history, metadata=metadata)
 
 
 def id_columns(metadata: Mapping[str, Any]) -> dict[str, Any]:
@@ -95,6 +127,7 @@ class NullReason(StrEnum):
     EMPTY_INPUT = "empty_input"
     INVALID_VALUE = "invalid_value"
     NO_CLAIMS = "no_claims"
+    SMALL_TALK = "small_talk"
     TOO_LONG = "too_long"
     UNREADABLE_LANGUAGE = "unreadable_language"
     JUDGE_ERROR = "judge_error"
@@ -147,6 +180,10 @@ class Assignment:
     cells: dict[str, Cell] = field(default_factory=dict)
     usage: Usage = field(default_factory=Usage)
     hand_over: Callable[[str, Cell], None] | None = None
+
+    @property
+    def standalone_question(self) -> str | None:
+        return self.sample.standalone_question
 
     @property
     def missing(self) -> list[str]:

@@ -8,15 +8,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from evalsvc.scoring.conversation import HISTORY, as_history
 from evalsvc.scoring.samples import ID_COLUMNS, REQUIRED_COLUMNS
 from oneshot.columns import folded
-from oneshot.formats.values import Allowance, parse_json
+from oneshot.formats.values import Allowance, clean, parse_json
 from oneshot.problems import Fault, shorten
 
 # `[1] Refunds take…` is a passage, and `['Refunds take…` a list that broke off.
 LIST_START = re.compile(
     r"""\s*(\[\s*(['"\u2018\u2019\u201c\u201d\u201e{\]]|np\.)|\(\s*['"].*['"],?\s*\)\s*$)""", re.DOTALL
 )
+MESSAGES_START = re.compile(r"\s*\[\s*[{(\[\]]")
 PYTHON_TOKEN = re.compile(
     r"""(?P<gap>[\s,]*+)(?P<numpy>np\.\w+\()?
     (?P<token>'(?:[^'\\]++|\\.)*+' | "(?:[^"\\]++|\\.)*+" | [\w.+-]++ | .)(?(numpy)\))""",
@@ -62,6 +64,10 @@ class CellReader:
         column = folded(name)
         if isinstance(cell, Uncomputed):
             return self._uncomputed(name, line)
+        if column == "user_input" and (messages := self._messages(cell)):
+            return messages
+        if column == HISTORY and (messages := self._messages(cell)) is not None:
+            return messages
         if column in (*REQUIRED_COLUMNS, "reference"):
             return self._text(column, cell, line)
         if column == "retrieved_contexts":
@@ -72,6 +78,9 @@ class CellReader:
         if column == "answerable" and isinstance(value, str | int | float):
             return BOOLEANS.get(str(value).strip().lower(), value)
         return value
+
+    def holds_conversation(self, cell: Any) -> bool:
+        return isinstance(cell, list) or bool(self._messages(cell))
 
     def _uncomputed(self, name: str, line: int) -> None:
         complaint = "is a formula with no saved result; open the file in a spreadsheet and save it, or store it as text"
@@ -118,6 +127,13 @@ class CellReader:
         if ONE_ID.fullmatch(text) and not NOT_AN_ID.fullmatch(text):
             return [text]
         return cell if (found := self._list(text)) is None else found
+
+    def _messages(self, cell: Any) -> Any:
+        """None unless the cell is the text of a list of messages."""
+        with suppress(Fault):
+            found = self._list(cell) if isinstance(cell, str) and MESSAGES_START.match(cell) else None
+            return None if as_history(clean(found)) is None else found
+        return None
 
     def _list(self, cell: str) -> Any:
         text = cell.strip()

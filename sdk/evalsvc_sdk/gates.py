@@ -32,8 +32,9 @@ class Requirement:
         if not (summary and job["analysis"]):
             return f"{self.metric} was not computed. {(job['metrics_skipped'] or {}).get(self.metric, needs)}".strip()
         analysis = job["analysis"]["metrics"][self.metric]
-        # A row that never had the input is not held against the app, nor is a right refusal. An empty retrieval is.
-        reasons = analysis["nulls"] | {"missing_input": 0, "nothing_retrieved": analysis.get("nothing_retrieved", 0)}
+        # An empty retrieval is held against the app. A missing input, small talk and a right refusal are not.
+        reasons = analysis["nulls"] | {"missing_input": 0, "small_talk": 0}
+        reasons["nothing_retrieved"] = analysis.get("nothing_retrieved", 0)
         if job.get("definitions", {}).get(self.metric, {}).get("kind") == "column":
             # Its input is the score itself, so a few filled cells must not speak for a blank column.
             reasons["missing_input"] = analysis["nulls"].get("missing_input", 0)

@@ -429,3 +429,16 @@ def test_ci_finds_its_baseline_by_params(good):
         [found] = client.jobs.list(params={"index": "new"}, status="completed")
 
     assert found["eval_uid"] == good.eval_uid
+
+
+def test_an_app_with_a_history_parameter_is_given_the_earlier_turns():
+    earlier, given = [{"role": "user", "content": "Hello"}, {"role": "assistant", "content": "Hi!"}], {}
+    data = [QUESTIONS[0], QUESTIONS[1] | {"history": json.dumps(earlier)}]
+
+    def chat(question, history=None):
+        given[number_of(question)] = history
+        return right(question)
+
+    assert run(chat, data).warnings == []
+    assert given == {0: [], 1: earlier}
+    assert "no parameter `history`" in run(right, data).warnings[0]

@@ -116,7 +116,19 @@ class AnyEvidence(serializers.DictField):
     """Shows every key, though only those of `Evidence` are promised."""
 
 
-class ScoredSample(PlainSerializer):
+class WithStandaloneQuestion(PlainSerializer):
+    standalone_question = serializers.CharField(
+        required=False, help_text="What the metrics read in place of `user_input`. Only where there is a history."
+    )
+
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        shown = super().to_representation(instance)
+        if shown.get("standalone_question") is None:
+            shown.pop("standalone_question", None)
+        return shown
+
+
+class ScoredSample(WithStandaloneQuestion):
     user_input = serializers.CharField()
     response = serializers.CharField(allow_null=True)
     retrieved_contexts = serializers.ListField(child=serializers.CharField())

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent import futures
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from queue import SimpleQueue
 from typing import Any
@@ -18,7 +18,9 @@ from evalsvc.core.work.billing import Bill
 from evalsvc.core.work.cells import CellKey, CellStore
 from evalsvc.core.work.leases import Lease, LeaseLostError
 from evalsvc.core.work.presence import this_worker
+from evalsvc.scoring import standalone
 from evalsvc.scoring.config import JudgeConfig
+from evalsvc.scoring.conversation import REWRITE
 from evalsvc.scoring.metrics.metric import Catalogue
 from evalsvc.scoring.samples import JUDGE_FAULTS, Assignment, Cell, Usage
 
@@ -44,7 +46,6 @@ class Batch:
     reuse: bool = True
 
     def __post_init__(self) -> None:
-        self._store = CellStore(self.judge, self.project_id, self.collection, self.assignments, self.catalogue)
         self._bill = Bill(self.assignments, self.add_usage)
         self._unfinished = dict(self.assignments)
         # Cells on their way to the database, from the engine's thread or from an earlier job.
@@ -53,8 +54,11 @@ class Batch:
 
     def score(self) -> None:
         """Fill in every assignment's cells. Whatever was finished is saved, even if this raises."""
+        self._write_questions()
+        self._store = CellStore(self.judge, self.project_id, self.collection, self.assignments, self.catalogue)
         self._fill_in(self._store.saved())
         reused = self._reuse() if self.reuse else set()
+        self.lease.renew()  # What was erased or cancelled since it was claimed must not reach the judge.
         release_connection()
         wanted = list(self._to_judge(reused))
         judged = judging.submit(self.judge, wanted, str(self.project_id), self.collection, self.catalogue)
@@ -74,6 +78,14 @@ class Batch:
         judged.result()
         self.finish(list(self._unfinished))
 
+    def _write_questions(self) -> None:
+        """A batch of their own, and the first, since a cell is stored under the question that it was judged on."""
+        if rewrites := standalone.rewrites_for(self.assignments, self.catalogue):
+            replace(
+                self, assignments=rewrites, catalogue={REWRITE: standalone.REWRITING}, finish=lambda _: None
+            ).score()
+            standalone.adopt(self.assignments, rewrites)
+
     def _fill_in(self, saved: dict[CellKey, Cell]) -> None:
         for (item, metric), cell in saved.items():
             self.assignments[item].cells[metric] = cell
@@ -83,7 +95,7 @@ class Batch:
         earlier = self._store.reusable(missing)
         for (item, metric), cell in earlier.items():
             self._hand_over(item, metric, cell)
-            self.assignments[item].usage.cells_reused += 1
+            self.assignments[item].usage.cells_reused += metric != REWRITE
         return set(earlier)
 
     def _to_judge(self, reused: set[CellKey]) -> Iterator[Assignment]:

@@ -5,6 +5,8 @@ from typing import Any
 
 from evalsvc.scoring.comparison.changes import Change
 from evalsvc.scoring.comparison.evidence import Evidence
+from evalsvc.scoring.comparison.pairing import value_of
+from evalsvc.scoring.conversation import HISTORY
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.samples import COLUMNS, id_columns
 
@@ -34,6 +36,7 @@ def agreement(evidence: Evidence) -> dict[str, Any] | None:
 def _has_the_same_inputs(pair: Change) -> bool:
     same_text = all(getattr(pair.baseline, column) == getattr(pair.candidate, column) for column in COLUMNS)
     same_ids = id_columns(pair.baseline.metadata) == id_columns(pair.candidate.metadata)
+    same_text &= value_of(pair.baseline, HISTORY) == value_of(pair.candidate, HISTORY)
     return same_text and same_ids and pair.baseline.answerable == pair.candidate.answerable
 
 

@@ -116,7 +116,8 @@ def _new_fault(before: RunRow, after: RunRow, contexts_recorded: bool) -> AppFau
     answered = not before.is_lost
     if answered and after.is_empty:
         return AppFault.EMPTY_ANSWER
-    if contexts_recorded and before.has("retrieved_contexts") and not after.has("retrieved_contexts"):
+    found_before = contexts_recorded and before.has("retrieved_contexts")
+    if found_before and not (after.has("retrieved_contexts") or after.is_small_talk):
         return AppFault.NOTHING_RETRIEVED
     # The same answer can be diagnosed otherwise by another judge, release or choice of metrics.
     if after.response == before.response:

@@ -75,8 +75,8 @@ def _doubts(evidence: Evidence, tolerance: float | None) -> Iterator[str]:
         yield f"The candidate lacks {1 - evidence.pairing.share:.0%} of its rows."
         return
     yield from findings.lost_rows(evidence)
-    rightly_refused = all(change.candidate.is_right_refusal for change in evidence.changes)
-    if not any(evidence.differences.values()) and not rightly_refused:
+    excused = all(each.candidate.is_right_refusal or each.candidate.is_small_talk for each in evidence.changes)
+    if not any(evidence.differences.values()) and not excused:
         yield "None of its rows has a score on both sides."
         return
     for name in evidence.metrics:

@@ -15,6 +15,8 @@ QUESTION = "user_input"
 OWN_COLUMNS = (QUESTION, "reference", "row_id")
 
 Rows = list[RunRow]
+# A row's value in the column to pair by. After a question come the user's earlier messages.
+Key = tuple[str, ...]
 
 # What makes two repeats of a question the same row, surest first. The rest pair in the order of their files.
 LIKENESSES: tuple[Callable[[RunRow], Hashable], ...] = (
@@ -107,12 +109,14 @@ def _metadata_values(run: Run) -> defaultdict[str, set[str]]:
     return values
 
 
-def rows_by(run: Run, column: str, called: str) -> dict[str, Rows]:
-    groups = defaultdict(list)
+def rows_by(run: Run, column: str, called: str) -> dict[Key, Rows]:
+    groups: defaultdict[Key, Rows] = defaultdict(list)
     for row in run.rows:
         # An empty question is still a question, but rows with an empty id have nothing in common.
-        if (key := value_of(row, column)) or column == QUESTION:
-            groups[key].append(row)
+        if column == QUESTION:
+            groups[value_of(row, column), *row.asked_before].append(row)
+        elif value := value_of(row, column):
+            groups[value,].append(row)
     if column != QUESTION and not groups:
         raise ComparisonError("pair_by", f"No row of {called} has a column {column[:60]!r} to pair by.")
     return groups
@@ -128,6 +132,6 @@ def value_of(row: RunRow, column: str) -> str:
     return next((value.strip() for name, value in row.metadata.items() if name.strip().lower() == wanted), "")
 
 
-def _unpaired(run: Run, groups: dict[str, Rows], shared: list[str]) -> list[int]:
+def _unpaired(run: Run, groups: dict[Key, Rows], shared: list[Key]) -> list[int]:
     paired = {row.row_id for key in shared for row in groups[key]}
     return sorted(row.row_id for row in run.rows if row.row_id not in paired)

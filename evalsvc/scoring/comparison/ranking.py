@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from evalsvc.scoring.comparison.errors import ComparisonError
 from evalsvc.scoring.comparison.findings import FEW_PAIRS
-from evalsvc.scoring.comparison.pairing import QUESTION, rows_by
+from evalsvc.scoring.comparison.pairing import QUESTION, Key, rows_by
 from evalsvc.scoring.comparison.runs import Run
 from evalsvc.scoring.comparison.standings import Entry, Standing, Standings
 from evalsvc.scoring.metrics.metric import Metric
@@ -34,7 +34,7 @@ class Entrant:
     lost_rows: int
     unknown_metrics: set[str]
     # The place of each question in the tables of `entries`, which has one for each metric.
-    questions: dict[str, int]
+    questions: dict[Key, int]
     entries: dict[str, NDArray[np.float64]]
 
     @classmethod
@@ -51,7 +51,7 @@ class Entrant:
         lost = sum(row.is_lost for row in run.rows)
         return cls(run.model_copy(update={"rows": []}), name, len(run.rows), lost, run.unknown_metrics, places, entries)
 
-    def entries_on(self, metric: str, questions: Sequence[str]) -> NDArray[np.float64]:
+    def entries_on(self, metric: str, questions: Sequence[Key]) -> NDArray[np.float64]:
         if metric not in self.entries:
             return np.tile(Entry(), (len(questions), 1))
         return self.entries[metric][[self.questions.get(question, -1) for question in questions]]
@@ -107,7 +107,7 @@ def labels_of(table: Sequence[Mapping[str, Any]]) -> list[str]:
 
 
 def _standings(
-    entrants: Sequence[Entrant], questions: Sequence[str], chosen: Sequence[str] | None
+    entrants: Sequence[Entrant], questions: Sequence[Key], chosen: Sequence[str] | None
 ) -> tuple[dict[str, Standings], list[str]]:
     """Those of each metric that can be ranked, and why the others cannot."""
     standings: dict[str, Standings] = {}
@@ -131,7 +131,7 @@ def _as_table(entries: Iterable[Entry]) -> NDArray[np.float64]:
     return np.fromiter(chain.from_iterable(entries), float).reshape(-1, len(Entry._fields))
 
 
-def _on(metric: Metric, entrants: Sequence[Entrant], questions: Sequence[str]) -> Standings:
+def _on(metric: Metric, entrants: Sequence[Entrant], questions: Sequence[Key]) -> Standings:
     return Standings.of(metric, np.array([each.entries_on(metric.name, questions) for each in entrants]))
 
 
@@ -149,7 +149,7 @@ def _best_first(table: list[dict[str, Any]], standings: Standings) -> list[dict[
     return sorted(table, key=place)
 
 
-def _unlike_runs(entrants: Sequence[Entrant], labels: Sequence[str], questions: Sequence[str]) -> Iterator[str]:
+def _unlike_runs(entrants: Sequence[Entrant], labels: Sequence[str], questions: Sequence[Key]) -> Iterator[str]:
     if len(questions) < FEW_PAIRS:
         yield f"Few questions are shared ({len(questions)}), so only a large difference can be told from noise."
     first = entrants[0].run

@@ -3,16 +3,18 @@
 import json
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, field_validator
 
+from evalsvc.scoring.conversation import HISTORY, USER, before_turn, history_in
 from evalsvc.scoring.diagnosis import Diagnosis, is_bare_refusal
 from evalsvc.scoring.metrics import STANDARD, catalogue, own
 from evalsvc.scoring.metrics.metric import Catalogue, Metric
 from evalsvc.scoring.reasoning import without_reasoning
-from evalsvc.scoring.samples import JUDGE_FAULTS, answerable_in, is_blank
+from evalsvc.scoring.samples import JUDGE_FAULTS, NullReason, answerable_in, is_blank
 
 
 class RunRow(BaseModel):
@@ -44,8 +46,22 @@ class RunRow(BaseModel):
         return answerable_in(self.metadata)
 
     @cached_property
+    def asked_before(self) -> tuple[str, ...]:
+        """The user's side of the history. The app's side changes from run to run."""
+        texts = {name: text for name, text in self.metadata.items() if name.strip().lower() == HISTORY}
+        with suppress(ValueError, RecursionError):
+            history = history_in({name: json.loads(text) for name, text in texts.items()})
+            earlier = before_turn(history, self.user_input, self.response)
+            return tuple(content.strip() for role, content in earlier if role == USER)
+        return ()
+
+    @property
+    def is_small_talk(self) -> bool:
+        return NullReason.SMALL_TALK in self.null_reasons.values()
+
+    @cached_property
     def is_right_refusal(self) -> bool:
-        return self.diagnosis == Diagnosis.OK and self.answerable is False and not self.is_empty
+        return self.diagnosis == Diagnosis.OK and self.answerable is False and not (self.is_empty or self.is_small_talk)
 
     @cached_property
     def is_lost(self) -> bool:
@@ -55,6 +71,8 @@ class RunRow(BaseModel):
 
     def is_excused_from(self, metric: Metric) -> bool:
         """A right refusal may lack any score, and Ragas's metrics of an answer would give it 0 for not being one."""
+        if self.null_reasons.get(metric.name) == NullReason.SMALL_TALK:
+            return True
         if not self.is_right_refusal:
             return False
         if metric.name in STANDARD and "response" in metric.inputs:

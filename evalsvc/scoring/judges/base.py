@@ -27,6 +27,8 @@ class Caller:
 
     project: str
     usage: Usage
+    # The user's own words, where the metrics read a standalone question in their place.
+    follow_up: str | None = None
 
 
 class Judge(Protocol):

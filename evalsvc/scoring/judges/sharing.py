@@ -22,11 +22,11 @@ class SharedJudge:
 
     def __init__(self, judge: Judge) -> None:
         self._judge = judge
-        self._calls: dict[tuple[str, int], asyncio.Task[list[Any]]] = {}
+        self._calls: dict[tuple[str, int, str | None], asyncio.Task[list[Any]]] = {}
 
     async def ask(self, prompt: Prompt, reply_type: type[Reply], caller: Caller, count: int = 1) -> list[Reply]:
         # A prompt spells out its reply's schema, so equal prompts have reply types of the same shape.
-        key = (prompt, count)
+        key = (prompt, count, caller.follow_up)
         if key not in self._calls:
             self._calls[key] = asyncio.create_task(self._judge.ask(prompt, reply_type, caller, count))
         return await shared_result(self._calls[key])

@@ -13,14 +13,18 @@ from evalsvc_sdk.experiments.answers import CONTEXTS, IDS, Answer, UnusableAnswe
 from evalsvc_sdk.experiments.calls import ROW_FAILURES, Caller, describe
 from evalsvc_sdk.experiments.journal import Journal
 from evalsvc_sdk.experiments.progress import Progress
-from evalsvc_sdk.experiments.values import Columns
+from evalsvc_sdk.experiments.values import Columns, folded
 
 # So many unusable values, before any good one, show a slip in the app's code that every row would pay for.
 MAX_UNUSABLE = 5
+HISTORY = "history"
 
 
 class App:
-    """It is given the question, and for each further parameter without a default, the column of that name."""
+    """It is given the question, and for each further parameter without a default, the column of that name.
+
+    A parameter called `history` is always given the earlier turns, which at the first turn are an empty list.
+    """
 
     def __init__(self, function: Callable[..., Any], caller: Caller) -> None:
         if not callable(function):
@@ -28,20 +32,25 @@ class App:
         self._function = function
         self._caller = caller
         further = _further_parameters(function)
-        self.columns = [parameter.name for parameter in further if parameter.default is parameter.empty]
-        self._defaulted = [parameter.name for parameter in further if parameter.default is not parameter.empty]
+        self.columns = [each.name for each in further if each.default is each.empty or each.name == HISTORY]
+        self._defaulted = [each.name for each in further if each.name not in self.columns]
 
     def check(self, questions: Sequence[Columns]) -> list[str]:
         """Raises if the app cannot be called. Returns warnings."""
         present = dict.fromkeys(name for row in questions for name in row)
         for name in self.columns:
-            if name not in present:
+            if name not in (*present, HISTORY):
                 raise TypeError(f"The app's parameter `{name}` has no default, and is not among {list(present)}.")
-        return [
+        warnings = [
             f"The app is not given the column `{name}`, because its parameter of that name has a default."
             for name in self._defaulted
             if name in present
         ]
+        if HISTORY not in self.columns and any(map(_history_of, questions)):
+            warnings.append(
+                f"The app has no parameter `{HISTORY}`, so it answers follow-ups without the earlier turns."
+            )
+        return warnings
 
     def answer_all(self, questions: Sequence[Columns], journal: Journal, progress: Progress) -> list[Answer]:
         asked = [self._asked(row) for row in questions]
@@ -73,7 +82,7 @@ class App:
                 yield f"The app returned no contexts or ids, so the data's own `{name}` were scored."
 
     def _asked(self, row: Columns) -> Columns:
-        return {name: row.get(name) for name in ("user_input", *self.columns)}
+        return {name: _history_of(row) if name == HISTORY else row.get(name) for name in ("user_input", *self.columns)}
 
     def _answer(self, asked: Columns, journal: Journal) -> Answer:
         # A chat app may well append to the history that it is given.
@@ -86,6 +95,10 @@ class App:
             return Answer(_milliseconds_since(started), error=error)
         journal.add(asked, answer)
         return answer
+
+
+def _history_of(row: Columns) -> Any:
+    return next((value for name, value in row.items() if folded(name) == HISTORY), None) or []
 
 
 def _further_parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:

@@ -17,7 +17,7 @@ from evalsvc_sdk.replies import FileRows
 Data = str | os.PathLike[str] | Iterable[Any]
 
 TEXT_COLUMNS = ("user_input", "response", "reference")
-PARSED_COLUMNS = ("retrieved_contexts", "retrieved_context_ids", "reference_context_ids", "answerable")
+PARSED_COLUMNS = ("retrieved_contexts", "retrieved_context_ids", "reference_context_ids", "answerable", "history")
 FLAGS = re.compile(r"""`((?: ?--column (?:\w+=[\w@%+=:,./-]+|'\w+=[^']+'))+)`""")
 
 

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from evalsvc.scoring.concurrency import together
+from evalsvc.scoring.conversation import History
 from evalsvc.scoring.errors import CellError
 from evalsvc.scoring.evidence import EVEN_CHANCE
 from evalsvc.scoring.judges.base import Vector
-from evalsvc.scoring.judges.embedded import refusals
+from evalsvc.scoring.judges.embedded import follow_ups, refusals
 from evalsvc.scoring.judges.embedded.cases import Case, find_cases, make_case
 from evalsvc.scoring.judges.embedded.claims import find_claims, is_phrase
 from evalsvc.scoring.judges.embedded.classifiers import Entailment, Models
@@ -47,6 +49,8 @@ LENIENT = (-3.0, 5.0)
 STRICT = (1.5, 7.5)
 # The multilingual model scores a passage lower when the question is in another language.
 ACROSS_ALLOWANCE = 3.0
+# The models learnt from search queries, and score a passage lower for a chat message.
+FOLLOW_UP_ALLOWANCE = 5.0
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,10 @@ class Examiner:
         if not await self._is_foreign(" ".join(found)):
             return found
         return [claim for sentence in found if (claim := await self._asserted(sentence))]
+
+    async def rewrite(self, message: str, history: History) -> str:
+        _check_length(message)
+        return await self.text_thread.run(self.project, follow_ups.standalone_question, message, history)
 
     async def is_noncommittal(self, text: str) -> bool:
         try:
@@ -130,16 +138,19 @@ class Examiner:
             return [self._decided(case, Kind.PHRASE, features)]
         return await self.verify(claims, answer)
 
-    async def rate(self, question: str, context: str, thresholds: tuple[float, float]) -> int:
+    async def rate(
+        self, question: str, context: str, thresholds: tuple[float, float], follow_up: str | None = None
+    ) -> int:
         """Rate a context by its best passage: 0 is irrelevant, 1 partly relevant and 2 relevant."""
         _check_length(question)
-        partly_relevant, relevant = thresholds
+        readings = follow_ups.readings(question, follow_up) if follow_up else [question]
+        partly_relevant, relevant = (each - FOLLOW_UP_ALLOWANCE * bool(follow_up) for each in thresholds)
         rating = 0
         passages = await self.text_thread.run(self.project, split_passages, context)
         # An English web page has its "Vea esta página en español", which is no reason to load another model.
         is_english = await self.text_thread.run(self.project, languages_in, "\n".join(passages)) == {ENGLISH}
-        for passage in passages:
-            score = await self._relevance(question, passage, is_english)
+        for reading, passage in product(readings, passages):
+            score = await self._relevance(reading, passage, is_english)
             if score >= relevant:
                 return 2
             rating = max(rating, int(score >= partly_relevant))

@@ -15,12 +15,14 @@ from ragas.metrics.collections.factual_correctness import util as factual
 from ragas.metrics.collections.faithfulness import util as faithfulness
 from ragas.metrics.collections.noise_sensitivity import util as noise
 
+from evalsvc.scoring.conversation import Message
 from evalsvc.scoring.judges.base import Caller, Prompt, Reply
 from evalsvc.scoring.judges.embedded.classifiers import Models
 from evalsvc.scoring.judges.embedded.examiner import LENIENT, STRICT, Examiner, Verdict
 from evalsvc.scoring.judges.embedded.fit import load_fit
 from evalsvc.scoring.judges.embedded.network import Network
 from evalsvc.scoring.judges.embedded.threads import ModelThreads
+from evalsvc.scoring.standalone_prompt import Turn
 
 Fields = dict[str, Any]
 
@@ -35,9 +37,8 @@ class EmbeddedJudge:
     async def ask(self, prompt: Prompt, reply_type: type[Reply], caller: Caller, count: int = 1) -> list[Reply]:
         """Nothing is sampled, so the `count` replies are equal."""
         caller.usage.judge_calls += 1
-        fields = await _answer(
-            prompt, Examiner(self.models, self.fit, self._threads, self._text_thread, caller.project)
-        )
+        examiner = Examiner(self.models, self.fit, self._threads, self._text_thread, caller.project)
+        fields = await _answer(prompt, examiner, caller.follow_up)
         return [_reply(reply_type, fields) for _ in range(count)]
 
     async def aclose(self) -> None:
@@ -59,8 +60,12 @@ def _with_confidence(item_type: type[BaseModel]) -> type[BaseModel]:
     return create_model(item_type.__name__, __base__=item_type, confidence=(float, ...))
 
 
-async def _answer(prompt: Prompt, examiner: Examiner) -> Fields:
+async def _answer(prompt: Prompt, examiner: Examiner, follow_up: str | None) -> Fields:
     match task := prompt.task:
+        case Turn():
+            history = tuple(Message(each.role, each.content) for each in task.history)
+            # Small talk that the words show never gets here.
+            return {"question": await examiner.rewrite(task.last_message, history), "small_talk": False}
         case faithfulness.StatementGeneratorInput() | correctness.StatementGeneratorInput():
             return {"statements": await examiner.claims(task.answer, task.question)}
         case noise.StatementGeneratorInput():
@@ -80,7 +85,7 @@ async def _answer(prompt: Prompt, examiner: Examiner) -> Fields:
             return await _classification(task, examiner)
         case relevance.ContextRelevanceInput():
             thresholds = LENIENT if prompt.template is relevance.ContextRelevanceJudge1Prompt else STRICT
-            return {"rating": await examiner.rate(task.user_input, task.context, thresholds)}
+            return {"rating": await examiner.rate(task.user_input, task.context, thresholds, follow_up)}
         case relevancy.AnswerRelevanceInput():
             # No model here writes questions. The response stands in for the question that it answers.
             return {"question": task.response, "noncommittal": int(await examiner.is_noncommittal(task.response))}
