@@ -18,6 +18,7 @@ from benchmarks.harness.traces import Receiver, Sent, create_track
 WARM_UP_TRACES = 200
 # MLflow scores nothing, so our scoring is put off until long after the run.
 GRACE_SECONDS = 3600
+COLUMNS = ["Server", "Spans stored a second", "Slowest to fastest", "CPU ms per 1,000 spans", "Peak MiB"]
 
 
 @dataclass
@@ -84,10 +85,7 @@ def main() -> int:
         theirs = Contender(f"MLflow {mlflow.version}", mlflow.pid, mlflow.receiver, mlflow.stored_spans)
         race([ours, theirs], options.traces, options.rounds)
 
-    print_table(
-        ["Server", "Spans stored a second", "Slowest to fastest", "CPU ms per 1,000 spans", "Peak MiB"],
-        [ours.row(), theirs.row()],
-    )
+    print_table(COLUMNS, [ours.row(), theirs.row()])
     return conclude(
         [
             Target("Rate, evalsvc to MLflow", median(ours.rates) / median(theirs.rates), "at least", 15),

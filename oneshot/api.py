@@ -89,7 +89,8 @@ class JobViewSet(ViewSet):
         """List the rows that have been scored so far. `meta.KEY=VALUE` filters by any other column of the file."""
         job = selectors.job_of(project_of(request), eval_uid)
         query = validated(serializers.RowQuery, request.query_params)
-        rows = selectors.scored_rows(job, query["worst"], query["diagnosis"], meta=meta_filters(request.query_params))
+        meta = meta_filters(request.query_params)
+        rows = selectors.scored_rows(job, query["worst"], query["diagnosis"], meta=meta, topic=query["topic"])
         page = paging.in_given_order(rows, query["limit"], query["cursor"])
         selectors.with_evidence(job, page.items)
         return Response(serializers.RowPage(page).data)
@@ -140,5 +141,7 @@ class DecisionViewSet(ViewSet):
     def read(self, request: Request) -> Response:
         """Read a file as an upload would, and return its rows. It needs no `response`. Nothing is stored."""
         with _upload(request) as fields:
-            rows = reading.read_rows(fields["file"], fields["format"], fields["columns"])
+            rows = reading.read_rows(
+                project_of(request), fields["file"], fields["format"], fields["columns"], fields["mask"]
+            )
             return Response(reading.FileRows(rows).data)

@@ -1,5 +1,6 @@
 """Hands a file back as rows, so that a client which has yet to answer its questions needs no reader of its own."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
@@ -7,8 +8,10 @@ from rest_framework import serializers
 
 from evalsvc.core.api.serializers import PlainSerializer
 from evalsvc.core.data.db import release_connection
+from evalsvc.core.models import Project
 from evalsvc.scoring.samples import COLUMNS
-from oneshot.dataset import DatasetRow, read_dataset
+from oneshot.dataset import DatasetRow
+from oneshot.planning import read_upload
 
 
 class FileRows(PlainSerializer):
@@ -19,9 +22,11 @@ class FileRows(PlainSerializer):
     warnings = serializers.ListField(child=serializers.CharField())
 
 
-def read_rows(file: "UploadedFile[bytes]", format: str, columns: dict[str, str] | None) -> dict[str, Any]:
+def read_rows(
+    project: Project, file: "UploadedFile[bytes]", format: str, columns: dict[str, str] | None, mask: Collection[str]
+) -> dict[str, Any]:
     release_connection()
-    dataset = read_dataset(file.open("rb"), needs_response=False, format=format, columns=columns)
+    dataset = read_upload(project, file, needs_response=False, format=format, columns=columns, mask=mask)
     return {"rows": list(map(_as_object, dataset.rows)), "warnings": dataset.warnings}
 
 

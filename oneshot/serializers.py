@@ -8,12 +8,15 @@ from rest_framework import serializers
 
 from evalsvc.core.api import serializers as shared
 from evalsvc.core.api.errors import TooLarge
+from evalsvc.core.api.filters import TopicId
 from evalsvc.core.api.judges import JudgeName
 from evalsvc.core.api.requests import Id, JsonObject, Text
 from evalsvc.core.api.serializers import MetricName, PlainSerializer
 from evalsvc.core.files.limits import MAX_BYTES
+from evalsvc.core.masking import checked_kinds
 from evalsvc.core.metrics.serializers import checked_definitions
 from evalsvc.scoring.config import DEFAULT
+from evalsvc.scoring.masking import KINDS
 from oneshot.columns import NAMES
 from oneshot.formats import FORMATS, UNKNOWN_ENDING, format_of
 from oneshot.models import Job, JobStatus
@@ -43,6 +46,9 @@ class Upload(PlainSerializer):
     metrics = Text(default=None, help_text="Metric names with commas between. All that the file allows if left out.")
     reuse = serializers.BooleanField(default=True, help_text="Copy cells that were scored before, at no cost.")
     judge = JudgeName(default=DEFAULT, help_text="A name from `GET /judges`.")
+    mask = Text(
+        allow_blank=True, default="", help_text=f"What to replace with placeholders, with commas: {', '.join(KINDS)}."
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         for name, values in self.initial_data.lists():
@@ -57,6 +63,9 @@ class Upload(PlainSerializer):
 
     def validate_metrics(self, text: str | None) -> list[str] | None:
         return metric_names(text)
+
+    def validate_mask(self, text: str) -> list[str]:
+        return checked_kinds([name for part in text.split(",") if (name := part.strip())])
 
     def validate_columns(self, columns: dict[str, Any]) -> dict[str, Any]:
         for ours, theirs in columns.items():
@@ -141,6 +150,9 @@ class Analysis(PlainSerializer):
     metrics = serializers.DictField(child=MetricAnalysis())
     diagnoses = serializers.DictField(child=serializers.IntegerField())
     empty_answers = serializers.IntegerField(required=False, help_text="Jobs of 0.1.0 lack it.")
+    small_talk = serializers.IntegerField(
+        required=False, help_text="Rows that only greet, thank or take leave. The judged metrics leave them out."
+    )
 
 
 class Progress(PlainSerializer):
@@ -157,6 +169,7 @@ class JobState(PlainSerializer):
     name = serializers.CharField()
     params = serializers.DictField()
     definitions = serializers.DictField(child=serializers.DictField(), help_text="Of its own metrics, by name.")
+    mask = serializers.ListField(child=serializers.CharField(), help_text="The kinds of personal data replaced.")
     status = serializers.ChoiceField(JobStatus.values)
     rows_evaluated = serializers.IntegerField(source="rows_total", allow_null=True)
     columns_detected = serializers.ListField(source="columns", child=serializers.CharField(), allow_null=True)
@@ -189,6 +202,7 @@ class JobPage(shared.Paged):
 class RowQuery(shared.PageQuery):
     worst = MetricName(default=None, help_text="Put the rows that do worst on this metric first.")
     diagnosis = shared.DiagnosisName(default=None)
+    topic = TopicId(default=None)
 
 
 class ScoredRow(shared.ScoredSample):

@@ -16,6 +16,7 @@ from django.utils import timezone
 from evalsvc.core.api.errors import TooMany, Unavailable
 from evalsvc.core.data.db import lock, writing
 from evalsvc.core.files import disk
+from evalsvc.core.masking import masked, masker_of
 from evalsvc.core.models import Project
 from evalsvc.core.work.leases import FINISHED
 from evalsvc.core.work.presence import this_worker
@@ -25,6 +26,7 @@ from evalsvc.scoring.estimate import estimate_usage
 from evalsvc.scoring.metrics import catalogue
 from evalsvc.scoring.metrics.own import Definition
 from evalsvc.scoring.text import storable
+from oneshot.masking import as_file
 from oneshot.models import QUEUE, UNFINISHED, Job, JobStatus, Row, Slice
 from oneshot.planning import plan_job
 from oneshot.saving import save_job
@@ -68,6 +70,7 @@ def create_job(
     columns: Mapping[str, str] | None = None,
     params: Mapping[str, Any] | None = None,
     define: Mapping[str, Definition] | None = None,
+    mask: Collection[str] = (),
     scored_again_from: Job | None = None,
     hidden_until: datetime | None = None,
 ) -> Job:
@@ -78,11 +81,15 @@ def create_job(
         )
     # The file, its rows, and those again in the database's log. Saving asks again, by the rows' real size.
     disk.require_room(3 * (file.size or 0))
-    planned = plan_job(project, file, format, columns, metrics, define, judge)
-    dataset = planned.dataset
+    planned = plan_job(project, file, format, columns, metrics, define, judge, mask)
+    dataset, name = planned.dataset, name or storable(file.name or "")
+    if mask:
+        masker = masker_of(project, mask)
+        name, params, columns = masker.text(name), masker.value(dict(params or {})), masker.value(dict(columns or {}))
+        file, format = as_file(dataset), "jsonl"
     job = Job(
         project=project,
-        name=name or storable(file.name or "")[:200],
+        name=name[:200],
         reuse=reuse,
         judge_name=judge,
         scored_again_from=scored_again_from,
@@ -90,6 +97,7 @@ def create_job(
         params=params or {},
         format=format,
         column_map=columns or {},
+        mask=list(mask),
         columns=dataset.columns,
         definitions=planned.definitions,
         metrics=list(planned.metrics),
@@ -116,9 +124,11 @@ def score_again(job: Job, judge: str) -> Job:
             reuse=job.reuse,
             judge=judge,
             format=job.format,
-            columns=job.column_map,
+            # A masked job's file has our names already.
+            columns=None if job.mask else job.column_map,
             params=job.params,
             define=job.definitions,
+            mask=job.mask,
             scored_again_from=job,
         )
 
@@ -126,7 +136,8 @@ def score_again(job: Job, judge: str) -> Job:
 @_upload_slot()
 def estimate_job(project: Project, file: "UploadedFile[bytes]", **upload: Any) -> dict[str, Any]:
     """Check the file as an upload would, and say what it would cost. Nothing is stored."""
-    planned = plan_job(project, file, *(upload[name] for name in ("format", "columns", "metrics", "define", "judge")))
+    options = {name: upload[name] for name in ("format", "columns", "metrics", "define", "judge", "mask")}
+    planned = plan_job(project, file, **options)
     samples = (row.sample for row in planned.dataset.rows)
     return {
         "rows_total": len(planned.dataset.rows),
@@ -140,7 +151,7 @@ def estimate_job(project: Project, file: "UploadedFile[bytes]", **upload: Any) -
 
 def rename_job(job: Job, name: str) -> None:
     with writing():
-        Job.objects.filter(pk=job.pk).update(name=name)
+        Job.objects.filter(pk=job.pk).update(name=masked(job, name)[:200])
 
 
 def fail_jobs(jobs: QuerySet[Job], error: str) -> int:

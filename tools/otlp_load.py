@@ -29,6 +29,7 @@ import socket
 import sys
 import threading
 import time
+import uuid
 from collections import Counter, deque
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -150,12 +151,42 @@ def sentences(rng: random.Random, count: int) -> list[str]:
     return [words(rng, rng.randint(10, 15)).capitalize() + "." for _ in range(count)]
 
 
-def build_trace(seed: int, index: int, start_ns: int) -> list[Span]:
+def figures(rng: random.Random) -> str:
+    """Numbers that are nobody's personal data."""
+    day, month = rng.randint(1, 28), rng.randint(1, 12)
+    return (
+        f"Order {rng.randrange(10**9, 10**10)} of 2025-{month:02}-{day:02} cost ${rng.uniform(1, 9999):,.2f}, "
+        f"left on {day:02}.{month:02}.2025 at 09:{day:02} as parcel {rng.randrange(10**15, 2 * 10**15)}, "
+        f"and was logged by version 2.{month}.{day} as {uuid.UUID(int=rng.getrandbits(128))}."
+    )
+
+
+def personal_data(rng: random.Random) -> list[str]:
+    """An email address, a phone number in two spellings, an IP address, a card and an IBAN, with right check digits."""
+    line, account = f"{rng.randrange(7000, 8000)} {rng.randrange(10**4):04}", f"{rng.randrange(10**18):018}"
+    card = f"4{rng.randrange(10**14):014}"
+    luhn = sum(sum(divmod(int(digit) * (2 - place % 2), 10)) for place, digit in enumerate(card))
+    return [
+        f"{words(rng, 1)}.{rng.randrange(10**6)}@example.com",
+        f"+44 20 {line}",
+        f"020 {line}",
+        f"203.0.113.{rng.randrange(256)}",
+        f"{card}{-luhn % 10}",
+        f"DE{98 - int(f'{account}131400') % 97:02}{account}",
+    ]
+
+
+def build_trace(seed: int, index: int, start_ns: int, personal: bool = False) -> list[Span]:
     """Return the spans of one RAG query in the order they end, so the root is last."""
     rng = random.Random(f"{seed}/{index}")
     case = f"case {seed}-{index}"
     question = f"What does the {words(rng, 8)} mean for {case}?"
     passages = [sentences(rng, 8) for _ in range(DOCUMENTS_PER_TRACE)]
+    if personal:
+        question += f" My details are {' and '.join(rng.sample(personal_data(rng), 2))}."
+        for passage in passages:
+            passage.append(figures(rng))
+        passages[0].append(f"Our records have {rng.choice(personal_data(rng))}.")
     documents = [" ".join(passage) for passage in passages]
     # Two sentences of the answer come from the documents and one is unsupported.
     claims = [rng.choice(passages[0]), rng.choice(passages[1]), *sentences(rng, 1)]
@@ -214,7 +245,7 @@ def build_trace(seed: int, index: int, start_ns: int) -> list[Span]:
     return [embed, retrieve, generate, synthesize, root]
 
 
-def build_batches(seed: int, traces: int, per_request: int, compress: bool) -> list[Batch]:
+def build_batches(seed: int, traces: int, per_request: int, compress: bool, personal: bool = False) -> list[Batch]:
     first_ns = time.time_ns() - (traces * TRACE_INTERVAL_MS + LONGEST_TRACE_MS) * NS_PER_MS
     batches = []
     for offset in range(0, traces, per_request):
@@ -225,7 +256,7 @@ def build_batches(seed: int, traces: int, per_request: int, compress: bool) -> l
         scope_spans.scope.name = "otlp_load"
         for index in range(offset, min(offset + per_request, traces)):
             start_ns = first_ns + index * TRACE_INTERVAL_MS * NS_PER_MS
-            scope_spans.spans.extend(build_trace(seed, index, start_ns))
+            scope_spans.spans.extend(build_trace(seed, index, start_ns, personal))
         body = request.SerializeToString()
         if compress:
             body = gzip.compress(body, compresslevel=6)
@@ -325,6 +356,7 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
         add(flag, type=up_to(maximum), default=default, metavar="N", help=f"{meaning} ({limits})")
     add("--seed", type=int, default=1, metavar="N", help="seed for ids and text (default 1)")
     add("--gzip", action="store_true", help="compress request bodies")
+    add("--personal", action="store_true", help="add made-up personal data, and many other numbers, to each trace")
     return parser.parse_args(argv)
 
 
@@ -333,7 +365,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     headers = {"content-type": PROTOBUF, **dict(args.header)}
     if args.gzip:
         headers["content-encoding"] = "gzip"
-    batches = build_batches(args.seed, args.traces, args.traces_per_request, args.gzip)
+    batches = build_batches(args.seed, args.traces, args.traces_per_request, args.gzip, args.personal)
 
     started = time.perf_counter()
     outcomes = send(args.url, headers, batches, args.connections, args.max_seconds)

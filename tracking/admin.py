@@ -14,7 +14,7 @@ class TrackAdmin(ReadOnlyAdmin):
     list_filter = ["active", ("project", admin.RelatedOnlyFieldListFilter)]
     list_select_related = ["project"]
     search_fields = ["uid", "name", "project__name"]
-    fields = ["name", "uid", "project", "active", "judge", "traces_by_state", "judge_problem", "created_at"]
+    fields = ["name", "uid", "project", "active", "judge", "mask", "traces_by_state", "judge_problem", "created_at"]
 
     def traces_by_state(self, track: Track) -> str:
         return ", ".join(f"{count} {state}" for state, count in health_of(track).traces.items())

@@ -12,7 +12,10 @@ from django.http import Http404, HttpResponse
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from google.protobuf.message import Message
 from google.rpc.status_pb2 import Status
-from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
+    ExportTraceServiceRequest,
+    ExportTraceServiceResponse,
+)
 from rest_framework.exceptions import APIException
 from rest_framework.request import Request
 from rest_framework.views import APIView
@@ -22,7 +25,9 @@ from evalsvc.core.api.errors import Unavailable
 from evalsvc.core.api.requests import body_size
 from evalsvc.core.data.db import release_connection, stored_form
 from evalsvc.core.files import disk
+from evalsvc.core.masking import masker_of
 from tracking.ingest import ingest
+from tracking.masking import mask_export
 from tracking.models import Track
 from tracking.otlp import wire
 from tracking.otlp.chunks import Export, split
@@ -114,7 +119,9 @@ def _track(request: Request) -> Track:
     if uid is None:
         raise RequestError(400, f"Name the track in the header {' or '.join(TRACK_HEADERS)}.")
     # In SQL, because the ORM takes ten times as long to build a query as the database takes to run it.
-    owned = "SELECT id, uid FROM tracking_track WHERE uid = %s AND project_id = %s AND deleted_at IS NULL"
+    owned = (
+        "SELECT id, uid, project_id, mask FROM tracking_track WHERE uid = %s AND project_id = %s AND deleted_at IS NULL"
+    )
     with suppress(ValueError):
         for track in Track.objects.raw(owned, [stored_form(Track, "uid", UUID(uid)), key_of(request).project_id]):
             return track
@@ -130,12 +137,18 @@ def _receive(track: Track, request: Request) -> Counter[str]:
         # Read as a stream, because `request.body` stops at Django's limit for forms.
         body = request.read()
         if (light := wire.decode_if_light(body, *form)) is not None:
-            export = split(light)
+            export = _prepared(track, light)
             # Each trace gets a copy of its resource, so a light body can still be heavy to store.
             with _heavy_turn() if export.size > wire.LIGHT_BODY_BYTES else nullcontext():
                 return _store(track, export)
     with _heavy_turn():
-        return _store(track, split(wire.decode(body or request.read(), *form)))
+        return _store(track, _prepared(track, wire.decode(body or request.read(), *form)))
+
+
+def _prepared(track: Track, request: ExportTraceServiceRequest) -> Export:
+    if track.mask:
+        mask_export(request, masker_of(track.project, track.mask))
+    return split(request)
 
 
 def _store(track: Track, export: Export) -> Counter[str]:

@@ -9,7 +9,9 @@ from evalsvc.core.api.judges import JudgeName
 from evalsvc.core.api.requests import Flag, Integer, Number, Text
 from evalsvc.core.api.serializers import PlainSerializer
 from evalsvc.core.data.paging import MAX_LIMIT
+from evalsvc.core.masking import checked_kinds
 from evalsvc.core.metrics.serializers import MAX_OWN_METRICS
+from evalsvc.scoring.masking import KINDS
 from evalsvc.scoring.metrics import METRICS
 
 
@@ -38,6 +40,16 @@ class NewTrack(PlainSerializer):
         required=False, help_text="Where a query records no documents, take the prompt's text as its contexts."
     )
     judge = JudgeName(required=False, help_text="A name from `GET /judges`. Stored scores stay as they are.")
+    mask = serializers.ListField(
+        child=serializers.ChoiceField(
+            KINDS, error_messages={"invalid_choice": f"Choose what to mask from {', '.join(KINDS)}."}
+        ),
+        required=False,
+        help_text="What to replace with placeholders in spans that arrive from now on. Stored ones stay as they are.",
+    )
+
+    def validate_mask(self, kinds: list[str]) -> list[str]:
+        return checked_kinds(kinds)
 
 
 class TrackChange(NewTrack):
@@ -64,6 +76,7 @@ class Track(PlainSerializer):
     retention_days = serializers.IntegerField(allow_null=True)
     contexts_from_prompt = serializers.BooleanField()
     judge = serializers.CharField()
+    mask = serializers.ListField(child=serializers.CharField())
     created_at = serializers.DateTimeField()
 
 

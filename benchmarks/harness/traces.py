@@ -22,12 +22,14 @@ class Sent:
 class Receiver:
     url: str
     headers: Mapping[str, str]
+    # More flags for the tool.
+    flags: tuple[str, ...] = ()
 
     def send(self, traces: int, seed: int) -> Sent:
         """Fails unless every span is acknowledged. A seed that was used before sends the same traces again."""
         command = [*python_tool("otlp_load.py"), f"--url={self.url}", f"--traces={traces}", f"--seed={seed}"]
         headers = [f"--header={name}={value}" for name, value in self.headers.items()]
-        report = json.loads(output_of([*command, *headers, "--max-seconds=600"]))
+        report = json.loads(output_of([*command, *headers, *self.flags, "--max-seconds=600"]))
         return Sent(report["spans_accepted"], report["wall_s"])
 
 
@@ -58,6 +60,6 @@ class Track:
             raise BenchmarkError(f"{traces:,} traces should be scored, but the track has {states}.")
 
 
-def create_track(service: Service) -> Track:
-    reply = service.api.post("/tracks", json={"name": "benchmark"}).raise_for_status()
+def create_track(service: Service, **fields: object) -> Track:
+    reply = service.api.post("/tracks", json={"name": "benchmark", **fields}).raise_for_status()
     return Track(service, reply.json()["track_uid"])

@@ -11,6 +11,7 @@ from evalsvc.core.judges import judges_on_offer
 from evalsvc.core.metrics.selectors import catalogue_of
 from evalsvc.core.models import KeyScope
 from evalsvc.scoring.config import DEFAULT
+from evalsvc.scoring.masking import KINDS
 from evalsvc.scoring.metrics import METRICS
 from tracking.models import QueryStatus, Track
 from tracking.serializers import NewTrack
@@ -19,6 +20,13 @@ SELDOM_SENT = {
     "reference": " (needs a reference)",
     "reference_context_ids": " (needs the right ids)",
     "answerable": " (needs answerable)",
+}
+PERSONAL_DATA = {
+    "email": "Email addresses",
+    "phone": "Phone numbers",
+    "card": "Card numbers",
+    "iban": "IBANs",
+    "ip": "IP addresses",
 }
 ANY = [("", "Any")]
 DIAGNOSIS_CHOICES = ANY + [(name, meaning.name) for name, meaning in DIAGNOSES.items()]
@@ -50,6 +58,16 @@ def metric_choices(names: Iterable[str] = METRICS) -> list[tuple[str, str]]:
 def metric_boxes(help_text: str) -> forms.MultipleChoiceField:
     return forms.MultipleChoiceField(
         choices=metric_choices(), widget=forms.CheckboxSelectMultiple, required=False, help_text=help_text
+    )
+
+
+def mask_boxes(when: str) -> forms.MultipleChoiceField:
+    return forms.MultipleChoiceField(
+        label="Mask personal data",
+        choices=[(kind, PERSONAL_DATA[kind]) for kind in KINDS],
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text=f"{when} Names and postal addresses are not found.",
     )
 
 
@@ -126,6 +144,7 @@ class TrackSettings(TrackName):
     contexts_from_prompt = forms.BooleanField(
         label="Check answers against the prompt's text when a query records no documents", required=False
     )
+    mask = mask_boxes("Replaced with placeholders in traces that arrive from now on. Stored ones stay as they are.")
     metrics = metric_boxes("With none ticked, all the built-in ones that a query allows are scored.")
 
     def __init__(self, values: Any, track: Track) -> None:

@@ -17,7 +17,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from rest_framework.exceptions import APIException
 
 from dashboard.pages.base import PageRequest, is_poll
-from dashboard.pages.forms import ChoosesJudge, metric_boxes, metric_choices
+from dashboard.pages.forms import ChoosesJudge, mask_boxes, metric_boxes, metric_choices
 from dashboard.pages.upload_columns import ColumnsStep, columns_step, posted_columns
 from evalsvc.core.api.error_replies import as_api_error
 from evalsvc.core.api.requests import validated
@@ -47,6 +47,7 @@ class Upload(ChoosesJudge):
         max_length=5000, required=False, help_text="Your app's settings in this run, such as k=3, model=small."
     )
     metrics = metric_boxes("With none ticked, all the built-in ones that the file allows are scored.")
+    mask = mask_boxes("Replaced with placeholders before anything is stored or judged.")
     afresh = forms.BooleanField(label="Judge afresh, reusing no earlier score", required=False)
 
     def __init__(self, project: Project, *sent: Any) -> None:
@@ -97,6 +98,7 @@ def _upload(
     name: str,
     params: dict[str, Any],
     metrics: list[str],
+    mask: list[str],
     afresh: bool,
     judge: str = DEFAULT,
 ) -> Job:
@@ -110,6 +112,7 @@ def _upload(
         "params": json.dumps(params),
         "name": name,
         "metrics": ",".join(metrics),
+        "mask": ",".join(mask),
         "reuse": not afresh,
         "judge": judge,
     }

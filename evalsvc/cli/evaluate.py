@@ -19,6 +19,7 @@ from evalsvc.cli.reports.formats import Format, FormatOption
 from evalsvc.cli.reports.job import print_dry_run, print_job
 from evalsvc.cli.terminal import harmless, note
 from evalsvc.scoring.config import DEFAULT
+from evalsvc.scoring.masking import KINDS
 from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.text import storable
 from evalsvc_sdk import ApiError, Client, Job, JobFailedError, NetworkError, Problem
@@ -35,6 +36,9 @@ def evaluate(
     column: Annotated[list[str] | None, typer.Option(help="Read a column as ours, as in user_input=Question.")] = None,
     param: Annotated[list[str] | None, typer.Option(help="A setting of the app that answered, as in k=3.")] = None,
     define: Annotated[Path | None, typer.Option(help="A TOML file of your own metrics.", readable=False)] = None,
+    mask: Annotated[
+        list[str] | None, typer.Option(help=f"Hide personal data, with commas between: {', '.join(KINDS)}.")
+    ] = None,
     ratings: Annotated[
         list[str] | None, typer.Option(help="Take a column as reviews, as in faithfulness=Correct.")
     ] = None,
@@ -62,6 +66,7 @@ def evaluate(
         "columns": options.pairs("--column", column) or None,
         "params": options.params(param) or None,
         "define": definitions or None,
+        "mask": [storable(kinds) for kinds in mask or ()],
         "metrics": wanted,
         "judge": judge,
     }

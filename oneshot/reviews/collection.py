@@ -17,6 +17,7 @@ class JobRows(Collection):
 
     def __init__(self, job: Job) -> None:
         self.job = job
+        self.owner = job
         self.uid, self.project_id, self.catalogue = job.reviews_uid, job.project_id, job.catalogue
 
     @property

@@ -18,6 +18,7 @@ from evalsvc_sdk.metric_replies import Definition
 from evalsvc_sdk.ranking_replies import Ranking
 from evalsvc_sdk.replies import Comparison, CreatedJob, Estimate, FileRows, Job, JobStatus, Param, Result, Row
 from evalsvc_sdk.reviews import JobReviews
+from evalsvc_sdk.topic_replies import Topics
 
 JOBS = "/oneshot/jobs"
 FIRST_PAUSE_SECONDS = 0.1
@@ -38,6 +39,8 @@ class UploadOptions(TypedDict, total=False):
     params: Mapping[str, Param] | None
     # Metrics of your own, by name, for this job alone.
     define: Mapping[str, Definition] | None
+    # The personal data to replace before anything is stored or judged: any of email, phone, card, iban and ip.
+    mask: Iterable[str] | None
 
 
 class Jobs:
@@ -76,10 +79,16 @@ class Jobs:
         return cast(Estimate, self._upload("/oneshot/estimate", dataset, metrics, given({"judge": judge}), options))
 
     def read(
-        self, dataset: Dataset, *, format: Format | None = None, columns: Mapping[str, str] | None = None
+        self,
+        dataset: Dataset,
+        *,
+        format: Format | None = None,
+        columns: Mapping[str, str] | None = None,
+        mask: Iterable[str] | None = None,
     ) -> FileRows:
         """A dataset's rows, as `create` would read them. It needs no `response`, and nothing is stored."""
-        return cast(FileRows, self._upload("/oneshot/read", dataset, None, {}, {"format": format, "columns": columns}))
+        options = UploadOptions(format=format, columns=columns, mask=mask)
+        return cast(FileRows, self._upload("/oneshot/read", dataset, None, {}, options))
 
     def compare(
         self,
@@ -111,6 +120,10 @@ class Jobs:
         """A job's scores for each value of the column `by`."""
         return cast(Breakdown, self._http.request("GET", f"{_path(eval_uid)}/groups", params={"by": by}))
 
+    def topics(self, eval_uid: str) -> Topics:
+        """The job's questions, grouped by meaning. The first call starts the work, so ask until `status` is `ready`."""
+        return cast(Topics, self._http.request("GET", f"{_path(eval_uid)}/topics"))
+
     def reviews(self, eval_uid: str) -> JobReviews:
         """People's verdicts on the job's rows."""
         return JobReviews(self._http, _path(eval_uid))
@@ -135,14 +148,15 @@ class Jobs:
         worst: str | None = None,
         diagnosis: str | None = None,
         meta: Mapping[str, str] | None = None,
+        topic: str | None = None,
         page_size: int = 100,
     ) -> Iterator[Row]:
         """The rows scored so far: in the file's order, or worst first on the metric that `worst` names.
 
-        `meta` keeps those whose other columns have these values.
+        `meta` keeps those whose other columns have these values, and `topic` those of one `topic_id`.
         """
         filters = {"worst": worst, "diagnosis": diagnosis} | {f"meta.{key}": text for key, text in (meta or {}).items()}
-        return self._http.pages(f"{_path(eval_uid)}/rows", "rows", limit=page_size, **filters)
+        return self._http.pages(f"{_path(eval_uid)}/rows", "rows", limit=page_size, topic=topic, **filters)
 
     def cancel(self, eval_uid: str) -> Job:
         """Stop a job. It ends as `failed`, with the error `cancelled`."""
@@ -225,10 +239,12 @@ def _opened(dataset: Dataset) -> Iterator[tuple[str, IO[bytes]]]:
 def _form_fields(options: UploadOptions, filename: str) -> dict[str, str]:
     if unknown := options.keys() - UploadOptions.__optional_keys__:
         raise TypeError(f"There is no option named {', '.join(sorted(unknown))}.")
-    objects = given({**options, "format": None})
+    objects = given({**options, "format": None, "mask": None})
     by_ending = "auto" if filename.lower().endswith(OTHER_ENDINGS) else None
     fields = {name: json.dumps(dict(value)) for name, value in objects.items()}
-    return fields | given({"format": options.get("format") or by_ending})
+    return fields | given(
+        {"format": options.get("format") or by_ending, "mask": _with_commas(options.get("mask") or None)}
+    )
 
 
 def _with_commas(names: Iterable[str] | None) -> str | None:

@@ -75,6 +75,8 @@ class _LaterAnalysis(TypedDict, total=False):
 class Analysis(_LaterAnalysis):
     metrics: dict[str, MetricAnalysis]
     diagnoses: dict[str, int]
+    # The rows that only greet, thank or take leave, if there are any.
+    small_talk: NotRequired[int]
 
 
 class Job(TypedDict):
@@ -83,6 +85,8 @@ class Job(TypedDict):
     params: dict[str, Param]
     # Of the metrics of your own that it ran with, by name.
     definitions: dict[str, Definition]
+    # The kinds of personal data that were replaced with placeholders.
+    mask: list[str]
     status: JobStatus
     error: str | None
     waiting_reason: str | None
@@ -109,6 +113,8 @@ class Job(TypedDict):
 class Row(TypedDict):
     row_id: int
     user_input: str
+    # Only with a history: the question as the metrics read it.
+    standalone_question: NotRequired[str]
     response: str
     retrieved_contexts: list[str]
     reference: str | None

@@ -5,6 +5,8 @@ from django.http import Http404
 from django.utils import timezone
 
 from evalsvc.core.data.db import DELETE_BATCH, lock, writing
+from evalsvc.core.masking import masked
+from tracking.erasure.tombstones import erased_among
 from tracking.feedback.thumbs import Thumbs, expiry
 from tracking.models import Feedback, Trace, TraceState, Track
 
@@ -14,6 +16,7 @@ MAX_WAITING = 10_000
 def give_feedback(track: Track, trace_id: str, position: int, good: bool, comment: str) -> None:
     """It replaces the query's earlier thumb. Nothing that the caller sees depends on whether there is such a query."""
     place = {"trace_id": trace_id, "position": position}
+    comment = masked(track, comment)
     with writing():
         must_wait = not _queries().filter(track=track, **place).exists()
         # While the track is locked no trace can arrive, and so none can be settled without seeing this thumb.
@@ -23,6 +26,8 @@ def give_feedback(track: Track, trace_id: str, position: int, good: bool, commen
         lock(records)
         # Again, since the worker that held the first may have added later ones.
         locked = Trace.objects.filter(pk__in=lock(records))
+        if not locked.filter(position=position).exists() and erased_among(track, [trace_id]):
+            return
         Feedback.objects.bulk_create(
             [Feedback(track=track, **place, good=good, comment=comment, expires_at=expiry())],
             update_conflicts=True,

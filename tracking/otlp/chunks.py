@@ -67,7 +67,7 @@ class Export:
             self.spans_without_ids += 1
             return
         trace = self.traces[trace_id.hex()]
-        data = _without_vectors(span)
+        data = without_vectors(span)
         size = max(len(data), EVENT_BYTES * len(span.events))
         if not trace or trace[-1].scope is not scope:
             size += len(scope.data) + (0 if trace and trace[-1].resource is resource else len(resource.data))
@@ -115,8 +115,8 @@ def _is_id(value: bytes, length: int) -> bool:
     return len(value) == length and any(value)
 
 
-def _without_vectors(span: Span) -> bytes:
-    """Serialise the span without its embeddings, which are bulky and never read."""
+def without_vectors(span: Span) -> bytes:
+    """Remove the span's embeddings, which are bulky and never read, and serialise the rest."""
     data = span.SerializeToString()
     if len(data) < VECTOR_BYTES or not any(mark in data for mark in VECTOR_MARKS):
         return data

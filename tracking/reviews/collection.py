@@ -27,6 +27,7 @@ class TrackQueries(Collection):
 
     def __init__(self, track: Track, since: datetime | None = None, until: datetime | None = None) -> None:
         self.track, self.since, self.until = track, since, until
+        self.owner = track
         self.uid, self.project_id, self.catalogue = track.uid, track.project_id, track.catalogue
         self._filters = Filters(since=since, until=until)
 

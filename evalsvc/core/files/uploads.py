@@ -1,12 +1,14 @@
 """Takes in uploads without holding up other requests."""
 
 import sys
+import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.core.files.uploadhandler import TemporaryFileUploadHandler
+from django.core.files.uploadedfile import UploadedFile
+from django.core.files.uploadhandler import FileUploadHandler
 
 SMALL_UPLOAD_BYTES = 1024 * 1024
 SWITCH_SECONDS = 0.0002
@@ -14,12 +16,19 @@ SWITCH_SECONDS = 0.0002
 _large_upload = threading.Lock()
 
 
-class DiskUploadHandler(TemporaryFileUploadHandler):
-    """Django's own puts the upload's extension in a file name, which fails if the extension is long."""
+class DiskUploadHandler(FileUploadHandler):
+    """Only a large upload goes to disk, and its file has no name. So not even a crash leaves unmasked text behind."""
 
-    def new_file(self, field_name: str, file_name: str, *args: Any, **kwargs: Any) -> None:
-        super().new_file(field_name, "upload", *args, **kwargs)
-        self.file.name = file_name
+    def new_file(self, *args: Any, **kwargs: Any) -> None:
+        super().new_file(*args, **kwargs)
+        self.file = tempfile.SpooledTemporaryFile(SMALL_UPLOAD_BYTES)  # noqa: SIM115 - Closed with the request.
+
+    def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
+        self.file.write(raw_data)
+
+    def file_complete(self, file_size: int) -> "UploadedFile[bytes]":
+        self.file.seek(0)
+        return UploadedFile(self.file, self.file_name, self.content_type, file_size)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from evalsvc.core.masking import Owner
 from evalsvc.core.models import Review, ScoredSample
 from evalsvc.scoring.metrics.metric import Catalogue
 from evalsvc.scoring.statistics.good_rate import Population
@@ -43,6 +44,7 @@ class Judged:
 class Collection(ABC):
     """A job's rows, or the scored queries of a track's time range."""
 
+    owner: Owner
     uid: UUID
     project_id: int
     catalogue: Catalogue

@@ -7,6 +7,7 @@ from django.utils import timezone
 from rest_framework.exceptions import ValidationError
 
 from evalsvc.core.data.db import writing
+from evalsvc.core.masking import masked
 from evalsvc.core.metrics.selectors import check_known
 from evalsvc.core.models import Review, ReviewHold, User
 from evalsvc.core.reviews.collection import Collection, Item
@@ -69,7 +70,7 @@ def _review(collection: Collection, reviewer: Reviewer, verdict: Verdict) -> Rev
         reviewer=reviewer.id,
         reviewer_name=reviewer.name,
         good=verdict.good,
-        comment=verdict.comment,
+        comment=masked(collection.owner, verdict.comment),
         digest=verdict.item.digest,
         since=collection.since,
         until=collection.until,

@@ -34,6 +34,7 @@ def evaluate(
     metrics: Metric | Iterable[Metric] | None = None,
     define: Mapping[str, Definition] | None = None,
     params: Mapping[str, Param] | None = None,
+    mask: Iterable[str] | None = None,
     name: str | None = None,
     baseline: EarlierRun | None = None,
     tolerance: float | None = None,
@@ -56,11 +57,13 @@ def evaluate(
     `data` is a path, a DataFrame, or a list of dicts or of questions. `columns` maps our names to its own.
 
     `app`, sync or async, takes a question and returns a string, or a dict with `response`, `contexts`, `ids` and
-    whatever else is worth keeping. `concurrency` calls run at once, each for at most `timeout` seconds. A call that
-    fails counts as an empty answer. If the run itself fails, its error names a file of the answers, for `resume`.
+    whatever else is worth keeping. A parameter called `history` gets the row's earlier turns. `concurrency` calls run
+    at once, each for at most `timeout` seconds. A call that fails counts as an empty answer. If the run itself fails,
+    its error names a file of the answers, for `resume`.
 
     `metrics` lists names, and functions that take a row and return a boolean or a number from 0 to 1. Without it, all
-    that the columns allow are scored. `define`, `params`, `name`, `judge` and `reuse` are as in `jobs.create`.
+    that the columns allow are scored. `define`, `params`, `mask`, `name`, `judge` and `reuse` are as in `jobs.create`.
+    The app and your functions see the text unmasked.
 
     `baseline` is an earlier result, a job, its id or a result.json. `tolerance`, `pair_by` and `by` are as in
     `jobs.compare`.
@@ -73,9 +76,10 @@ def evaluate(
     service, caller, display = Service(url, api_key), Caller(concurrency, timeout), Progress(progress)
     tested, chosen = App(app, caller), Metrics.of(metrics, define or {})
     settings = plain(params or {})
+    kinds = [mask] if isinstance(mask, str) else list(mask or ())
     journal = Journal(settings, resume)
     with service.connect() as client:
-        scoring = Scoring(client, chosen, settings, (name or _name_of(app, data))[:MAX_NAME_CHARS], judge, reuse)
+        scoring = Scoring(client, chosen, settings, (name or _name_of(app, data))[:MAX_NAME_CHARS], judge, reuse, kinds)
         dataset = read_questions(client, data, columns or {})
         questions = dataset["rows"]
         about_data = dataset["warnings"] + tested.check(questions)
@@ -83,7 +87,7 @@ def evaluate(
             display.note(f"Warning: {warning}")
         earlier = None if baseline is None else Baseline.find(client, baseline, options)
         if earlier:
-            earlier.check(client, questions, chosen.names)
+            earlier.check(client, scoring.as_stored(questions), chosen.names)
 
         with _keeping_answers(journal):
             answers = tested.answer_all(questions, journal, display)

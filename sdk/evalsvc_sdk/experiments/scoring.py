@@ -26,6 +26,7 @@ class Scoring:
     name: str
     judge: str | None
     reuse: bool
+    mask: Sequence[str]
 
     def rehearse(self, questions: Sequence[Columns]) -> list[str]:
         """A dry run, which raises what the upload would. Returns why any metric that was asked for will be skipped."""
@@ -38,6 +39,10 @@ class Scoring:
             as_jsonl(rows), metrics=self.metrics.names, judge=self.judge, **self._options()
         )
         return list(self._skipped(estimate["metrics_skipped"]))
+
+    def as_stored(self, questions: Sequence[Columns]) -> Sequence[Columns]:
+        """As they would stand in a job, where only the service can tell their placeholders."""
+        return self.client.jobs.read(as_jsonl(questions), mask=self.mask)["rows"] if self.mask else questions
 
     def score(self, rows: Sequence[Columns], progress: Progress) -> Job:
         created = self.client.jobs.create(
@@ -60,7 +65,7 @@ class Scoring:
         return [*self._skipped(job["metrics_skipped"] or {}), *job["warnings"]]
 
     def _options(self) -> UploadOptions:
-        return {"params": self.params or None, "define": self.metrics.definitions or None}
+        return {"params": self.params or None, "define": self.metrics.definitions or None, "mask": self.mask}
 
     def _names(self, rows: Sequence[Columns]) -> list[str] | None:
         """The service takes rows with no response only if it is told to score nothing that reads one."""

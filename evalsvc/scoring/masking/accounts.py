@@ -1,0 +1,52 @@
+"""Finds the numbers of payment cards and bank accounts. Only those with the right check digits count."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from stdnum import iban, luhn, numdb
+
+from evalsvc.scoring.masking.finding import Found
+from evalsvc.scoring.masking.spelling import Spelling
+
+# A lookahead, so that a year before a card does not use up its first groups. pandas ends an integer in ".0".
+CARD = re.compile(
+    r"(?<![A-Za-z0-9])(?<![0-9][.-])(?=(?P<number>[2-6][0-9]{3}(?:"
+    r"[0-9]{9,15}(?:\.0)?"
+    r"|(?P<gap>[ .-]| - |  )(?:[0-9]{6}(?P=gap)[0-9]{4,5}|[0-9]{4}(?P=gap)[0-9]{4}(?P=gap)[0-9]{1,4})"
+    r"))(?![A-Za-z0-9]|\.[0-9])(?P<more>(?P=gap)[0-9]{3}(?![0-9]))?)"
+)
+# One number in ten passes Luhn's check, so it must also have a network's first digits and length. No timestamp has.
+ISSUED = re.compile(r"(?:4\d|5\d|6\d|35|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}|62\d{15,17}")
+# Cards of other lengths are rare, and barcodes and 64-bit ids are not.
+CALLED_A_CARD = re.compile(r"(?:card|visa|maestro|karte|carte|tarjeta)\D{0,20}\Z", re.IGNORECASE)
+
+# The match starts at the check digits, since digits are rarer than letters.
+IBAN = re.compile(r"[0-9](?<=(?<![A-Za-z0-9])[A-Za-z]{2}.)[0-9](?=(?:[ -]?[A-Za-z0-9]){11})")
+COUNTRY_LETTERS = 2
+
+
+def cards(text: Spelling, start: int, end: int) -> Iterator[Found]:
+    for match in CARD.finditer(text.plain, start, end):
+        # Three more digits are the security code, unless the number is no card's without them.
+        for written in filter(None, (match["number"], match["more"] and match["number"] + match["more"])):
+            digits = re.sub(r"\D", "", written if match["gap"] else written.removesuffix(".0"))
+            if (ISSUED.fullmatch(digits) or CALLED_A_CARD.search(text.before(match.start()))) and luhn.is_valid(digits):
+                yield Found(match.start(), match.start() + len(written), "card", digits)
+                break
+
+
+def ibans(text: Spelling) -> Iterator[Found]:
+    for check_digits in IBAN.finditer(text.plain):
+        start = check_digits.start() - COUNTRY_LETTERS
+        shape = _iban_shape(text.plain[start : check_digits.start()].upper())
+        if shape and (match := shape.match(text.plain, start)) and iban.is_valid(match[0], check_country=False):
+            yield Found(start, match.end(), "iban", iban.compact(match[0]))
+
+
+@cache
+def _iban_shape(country: str) -> re.Pattern[str] | None:
+    """Each country's have one length, which tells where the number ends and the next word begins."""
+    [(_, registered)] = numdb.get("iban").info(country)
+    length = sum(map(int, re.findall(r"\d+", registered.get("bban", ""))))
+    return re.compile(rf".{{4}}(?:[ -]?[A-Za-z0-9]){{{length}}}(?![A-Za-z0-9])") if length else None

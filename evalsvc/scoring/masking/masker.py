@@ -1,0 +1,97 @@
+"""Writes the placeholders."""
+
+import hmac
+from collections.abc import Collection, Iterator, Sequence
+from itertools import accumulate
+from typing import Any
+
+from evalsvc.scoring.masking.finding import Found
+from evalsvc.scoring.masking.json_numbers import JsonNumbers
+from evalsvc.scoring.masking.search import search
+from evalsvc.scoring.masking.spelling import Spelling
+
+# Too few for a card. They are decimal, with no brackets around them, because the embedded judge compares numbers
+# exactly, and drops what looks like a citation or a tag.
+DIGITS = 12
+SHORTEST_VALUE = len("a@b.cd")
+SMALLEST_NUMBER = 10**7
+# A longer text is more than the one value that its field is named for.
+MAX_LABELLED = 64
+
+
+class Masker:
+    """It remembers its texts, since spans and rows repeat them. So make one for each request."""
+
+    def __init__(self, key: bytes, kinds: Collection[str]) -> None:
+        self._key = key
+        self.kinds = frozenset(kinds)
+        self._known: dict[tuple[str, str], str] = {}
+
+    def text(self, text: str, label: str = "") -> str:
+        """`label` is the name of its field: bare digits are a phone number under `phone`, and not under `order`."""
+        if len(text) < SHORTEST_VALUE or not self.kinds:
+            return text
+        labelled = (text, label if len(text) <= MAX_LABELLED else "")
+        if (masked := self._known.get(labelled)) is None:
+            masked = self._known[labelled] = self._masked(*labelled)
+        return masked
+
+    def number(self, number: float, label: str = "") -> float | str:
+        if abs(number) < SMALLEST_NUMBER or number % 1 != 0:
+            return number
+        digits = str(int(number))
+        masked = self.text(digits, label)
+        return number if masked == digits else masked
+
+    def value(self, value: Any, label: str = "") -> Any:
+        """Anything that JSON can hold."""
+        match value:
+            case str():
+                return self.text(value, label)
+            case int() | float():
+                return self.number(value, label)
+            case list():
+                return [self.value(item, label) for item in value]
+            case dict():
+                return self._members(value)
+        return value
+
+    def pieces(self, pieces: Sequence[str]) -> list[str]:
+        """For one text that came in pieces. A placeholder goes into the piece where its value began."""
+        text = "".join(pieces)
+        edits = list(self._edits(text, ""))[::-1]
+        masked, position = [], 0
+        for piece_end in accumulate(map(len, pieces)):
+            parts = []
+            while edits and edits[-1][0] < piece_end:
+                start, end, placeholder = edits.pop()
+                parts += [text[position:start], placeholder]
+                position = end
+            masked.append("".join([*parts, text[position:piece_end]]))
+            position = max(position, piece_end)
+        return masked
+
+    def _members(self, members: dict[str, Any]) -> dict[str, Any]:
+        masked: dict[str, Any] = {}
+        for name, value in members.items():
+            key = self.text(name)
+            # Two spellings of one address must not cost a value.
+            masked[f"{key} ({len(masked)})" if key in masked else key] = self.value(value, name)
+        return masked
+
+    def _masked(self, text: str, label: str) -> str:
+        parts, position = [], 0
+        for start, end, placeholder in self._edits(text, label):
+            parts += [text[position:start], placeholder]
+            position = end
+        return "".join([*parts, text[position:]])
+
+    def _edits(self, text: str, label: str) -> Iterator[tuple[int, int, str]]:
+        spelling, numbers = Spelling(text, label), JsonNumbers(text)
+        for found in search(spelling, self.kinds):
+            yield numbers.quoted(*spelling.as_written(found.start, found.end), self._placeholder(found))
+
+    def _placeholder(self, found: Found) -> str:
+        digest = hmac.digest(self._key, f"{found.kind} {found.identity}".encode(), "sha256")
+        lowest = 10 ** (DIGITS - 1)
+        return f"{found.kind}_{lowest + int.from_bytes(digest) % (9 * lowest)}"

@@ -1,0 +1,61 @@
+"""Masks a dataset that has been read, and writes the file that is stored in place of the upload."""
+
+import json
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from oneshot.dataset import Dataset, DatasetRow
+from oneshot.problems import DatasetError
+
+if TYPE_CHECKING:
+    from evalsvc.scoring.masking.masker import Masker
+
+PATTERNS_SEE_PLACEHOLDERS = (
+    "A pattern is matched against the masked text, so it cannot find a value that was masked. "
+    "To count those, match their placeholders, as with `card_[0-9]{12}`."
+)
+
+
+def masked_dataset(dataset: Dataset, masker: "Masker") -> Dataset:
+    rows = [_masked_row(row, masker) for row in dataset.rows]
+    return replace(dataset, rows=rows, warnings=masker.value(dataset.warnings))
+
+
+def mask_refusal(error: DatasetError, masker: "Masker") -> None:
+    """Its problems quote the file, and clients log them."""
+    error.problems = [
+        replace(problem, column=masker.value(problem.column), message=masker.text(problem.message))
+        for problem in error.problems
+    ]
+
+
+def as_file(dataset: Dataset) -> SimpleUploadedFile:
+    """JSONL with our names for the columns, whatever the upload was."""
+    lines = (json.dumps(_as_object(row), ensure_ascii=False, separators=(",", ":")) + "\n" for row in dataset.rows)
+    return SimpleUploadedFile("dataset.jsonl", b"".join(line.encode() for line in lines))
+
+
+def _masked_row(row: DatasetRow, masker: "Masker") -> DatasetRow:
+    metadata = masker.value(row.metadata)
+    sample = replace(
+        row.sample,
+        user_input=masker.text(row.sample.user_input),
+        response=masker.value(row.sample.response),
+        retrieved_contexts=tuple(map(masker.text, row.sample.retrieved_contexts)),
+        reference=masker.value(row.sample.reference),
+    )
+    return DatasetRow(sample.with_metadata(metadata), metadata)
+
+
+def _as_object(row: DatasetRow) -> dict[str, Any]:
+    sample = row.sample
+    was_retrieved = sample.retrieved_contexts or sample.nothing_retrieved
+    ours = {
+        "user_input": sample.user_input,
+        "response": sample.response,
+        "retrieved_contexts": sample.retrieved_contexts if was_retrieved else None,
+        "reference": sample.reference,
+    }
+    return {column: value for column, value in ours.items() if value is not None} | row.metadata
