@@ -9,7 +9,8 @@ import evalsvc
 from evalsvc.cli import demo_account
 from evalsvc.cli.accounts import active_user
 from evalsvc.cli.demo_reviews import review_when_scored
-from evalsvc.cli.demo_traffic import Row, send_traffic
+from evalsvc.cli.demo_rows import CONVERSATION, Row
+from evalsvc.cli.demo_traffic import send_traffic
 from evalsvc.cli.errors import CommandError
 from evalsvc.cli.progress import wait_with_progress
 from evalsvc.cli.report import print_report
@@ -30,7 +31,7 @@ def run_demo(url: str) -> None:
     key = demo_account.key_of(user)
     password = demo_account.password_of(user) or f"unchanged; if it is lost, run: evalsvc user create {DEMO_USER}"
     track_uid = show_demo(url, key)
-    review_when_scored(_example_rows(), url, key, track_uid)
+    review_when_scored([*_example_rows(), *CONVERSATION], url, key, track_uid)
     print(f"User      {DEMO_USER}\nPassword  {password}\nAPI key   {key}", flush=True)
 
 
@@ -44,6 +45,7 @@ def show_demo(url: str, key: str) -> str:
         if not any(client.tracks.get(track_uid)["traces"].values()):
             send_traffic(_example_rows(), url, key, track_uid)
     print("\nThe same questions were also sent as half a day of made-up traffic, which is scored in a moment.")
+    print("Its newest queries are a conversation that goes wrong, and its Topics show a subject that keeps failing.")
     print("Some of it then gets made-up reviews, to show how people's verdicts correct the judge.")
     print(f"\nJob       {url}/jobs/{eval_uid}\nTrack     {url}/tracks/{track_uid}")
     return track_uid

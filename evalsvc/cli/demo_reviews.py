@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 
 from django.db import connection
 
-from evalsvc.cli.demo_traffic import Row
+from evalsvc.cli.demo_rows import Row
 from evalsvc.core.data.db import writing
 from evalsvc.core.made_up import MADE_UP_REVIEWER
 from evalsvc.core.models import Review

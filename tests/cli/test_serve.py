@@ -1,18 +1,24 @@
 """`evalsvc serve`, `key` and `user`."""
 
+import json
 import re
 import stat
 from concurrent.futures import ThreadPoolExecutor
 from operator import itemgetter
+from pathlib import Path
 
 import httpx
 import pytest
+from playwright.sync_api import expect
 
 from evalsvc.cli.demo_reviews import REVIEWS
-from evalsvc.cli.demo_traffic import QUERIES
+from evalsvc.cli.demo_traffic import EXAMPLE_QUERIES, QUERIES
 from evalsvc.core.made_up import MADE_UP_REVIEWER
 from evalsvc.scoring.metrics import STANDARD
+from tests.support.browser import chromium, sign_in
 from tests.support.server import eventually, migrated, read_demo, run_cli, running_server
+
+FOLLOW_UP = Path(__file__).parents[1] / "cases/37-follow-up-turn"
 
 
 def scored_queries(api, track, count):
@@ -31,33 +37,70 @@ def made_up_reviews(api, track):
     return eventually(listed)
 
 
-def test_the_demo_scores_the_examples_on_the_embedded_judge(tmp_path):
+@pytest.fixture
+def demo(tmp_path):
     with running_server(tmp_path, {"EVALSVC_TRACE_GRACE_SECONDS": 0}, "--demo") as server:
-        printed = read_demo(server)
-        with server.api(printed["API key"]) as api:
-            [job] = api.get("/oneshot/jobs").json()["jobs"]
-            rows = api.get(f"/oneshot/jobs/{job['eval_uid']}/rows", params={"worst": "faithfulness"}).json()["rows"]
-            [track] = api.get("/tracks").json()["tracks"]
-            queries = scored_queries(api, track, QUERIES)
-            track = api.get(f"/tracks/{track['track_uid']}").json()
-            reviews = made_up_reviews(api, track)
-            agreement = api.get(f"/tracks/{track['track_uid']}/agreement", params={"metric": "faithfulness"}).json()
+        yield server
+
+
+def check_the_captured_follow_up(api):
+    """It is here because this server has the embedded judge loaded."""
+    [expected] = json.loads((FOLLOW_UP / "expected.json").read_text())["queries"]
+    track = api.post("/tracks", json={"name": "library"}).json()
+    headers = {"Content-Type": "application/json", "evalsvc-track-uid": track["track_uid"]}
+    api.post("/ingest/v1/traces", content=(FOLLOW_UP / "request.json").read_bytes(), headers=headers)
+
+    [query] = scored_queries(api, track, 1)
+
+    assert query["user_input"] == expected["user_input"] != query["standalone_question"]
+    assert query["diagnosis"] not in expected["diagnosis_not"]
+
+
+def visit_the_conversation_and_the_failing_topic(server, printed):
+    with chromium() as browser:
+        page = browser.new_page(base_url=server.url)
+        sign_in(page, "demo", printed["Password"])
+        page.goto(printed["Track"])
+        page.get_by_role("link", name="Whole conversation").first.click()
+        expect(page.get_by_text("It first went wrong at turn 3: Hallucination")).to_be_visible()
+        follow_up = page.get_by_role("listitem").filter(has_text="Yes please")
+        expect(follow_up.locator(".badge")).to_have_text("OK")
+        follow_up.get_by_role("link").click()
+        expect(page.get_by_label("Earlier turns")).to_contain_text("Shall I explain how to book a cabin?")
+
+        page.goto(printed["Track"])
+        page.get_by_role("link", name="Topics").first.click()
+        flagged = page.get_by_role("heading").filter(has_text="Clearly worse")
+        expect(flagged.filter(has_text="electric car").first).to_be_visible(timeout=120_000)
+
+
+def test_the_demo_scores_the_examples_on_the_embedded_judge(demo):
+    printed = read_demo(demo)
+    with demo.api(printed["API key"]) as api:
+        [job] = api.get("/oneshot/jobs").json()["jobs"]
+        rows = api.get(f"/oneshot/jobs/{job['eval_uid']}/rows", params={"worst": "faithfulness"}).json()["rows"]
+        [track] = api.get("/tracks").json()["tracks"]
+        queries = scored_queries(api, track, QUERIES)
+        track = api.get(f"/tracks/{track['track_uid']}").json()
+        reviews = made_up_reviews(api, track)
+        agreement = api.get(f"/tracks/{track['track_uid']}/agreement", params={"metric": "faithfulness"}).json()
+        check_the_captured_follow_up(api)
 
     assert all(re.search(rf"{metric}\b.*\d\.\d\d", printed["output"]) for metric in STANDARD)
     assert printed["Password"]
-    assert printed["Job"] == f"{server.url}/jobs/{job['eval_uid']}"
+    assert printed["Job"] == f"{demo.url}/jobs/{job['eval_uid']}"
     assert job["judge"]["kind"] == "embedded"
     assert rows[0]["metadata"]["case"] == "invented"
     diagnosed = {(row["metadata"]["case"], row["diagnosis"]) for row in rows}
     assert diagnosed >= {("invented", "hallucination"), ("retrieval_miss",) * 2, ("refusal",) * 2, ("good", "ok")}
     assert rows[0]["metrics"]["faithfulness"] < rows[1]["metrics"]["faithfulness"]
-    assert {query["response"]: query["metrics"] for query in queries} == {
-        row["response"]: row["metrics"] for row in rows
-    }
+    tracked = {query["user_input"]: query["metrics"] for query in queries}
+    assert all(tracked[row["user_input"]] == row["metrics"] for row in rows)
     assert sum(track["traces"].values()) == QUERIES
-    assert track["usage_today"]["judge_calls"] == 0
+    assert track["usage_today"]["cells_reused"] >= EXAMPLE_QUERIES * len(STANDARD)
     assert agreement["good_rate"]["count"] == len(reviews) == REVIEWS
     assert all("Made up" in review["comment"] for review in reviews)
+    visit_the_conversation_and_the_failing_topic(demo, printed)
 
 
 def test_first_commands_may_race_for_a_new_data_folder(tmp_path):

@@ -84,7 +84,8 @@ def test_turns_that_come_later_cost_only_themselves(track, socket, judge):
     track.score(turn(socket, 3))
 
     assert at(track, socket, 1).json() == before
-    assert (counted(track), track.detail()["usage_today"]["judge_calls"]) == (3, calls * 3 / 2)
+    spent = track.detail()["usage_today"]["judge_calls"] - calls
+    assert (counted(track), spent) == (3, before["usage"]["judge_calls"])
 
 
 def test_a_turn_that_was_overtaken_takes_its_place(track, socket):
@@ -93,7 +94,8 @@ def test_a_turn_that_was_overtaken_takes_its_place(track, socket):
     track.score(turn(socket, 2))
 
     assert [(each["position"], each["user_input"][-7]) for each in track.queries()] == [(2, "3"), (1, "2"), (0, "1")]
-    assert (counted(track), StoredCell.objects.count()) == (3, 9)
+    # Three metrics each, and a standalone question for all but the first.
+    assert (counted(track), StoredCell.objects.count()) == (3, 11)
 
 
 def test_queries_that_turn_out_to_be_parts_of_one_are_merged(track, socket, settings):
