@@ -16,22 +16,25 @@ from tracking.erasure.matching import metadata_by_turn
 from tracking.models import QUEUE, Trace, TraceState, Track
 from tracking.sessions.history import MEMORY
 from tracking.sessions.selectors import MAX_TURNS, SESSION_ID
+from tracking.stats import HOUR, hour_of
 
 
-class Utterance(NamedTuple):
+class Visit(NamedTuple):
+    """A session, and an hour in which it had a turn."""
+
     session_id: str
-    time: datetime
+    hour: datetime
 
 
-def stored_utterances(records: QuerySet[Trace]) -> set[Utterance]:
+def stored_visits(records: QuerySet[Trace]) -> set[Visit]:
     found = records.values_list("metadata", "started_at")
-    return {Utterance(metadata[SESSION_ID], time) for metadata, time in found if SESSION_ID in metadata}
+    return {Visit(metadata[SESSION_ID], hour_of(time)) for metadata, time in found if SESSION_ID in metadata}
 
 
-def unsettled_utterances(records: QuerySet[Trace]) -> set[Utterance]:
+def unsettled_visits(records: QuerySet[Trace]) -> set[Visit]:
     """A worker lends a query to those that it read with it, and may store them first."""
     return {
-        Utterance(metadata[SESSION_ID], time)
+        Visit(metadata[SESSION_ID], hour_of(time))
         for pk, time, due_at in records.filter(position=0).values_list("pk", "started_at", "due_at")
         if due_at
         for metadata in metadata_by_turn(pk)
@@ -39,9 +42,9 @@ def unsettled_utterances(records: QuerySet[Trace]) -> set[Utterance]:
     }
 
 
-def forget_lent(track: Track, trace_ids: Collection[str], utterances: Collection[Utterance]) -> None:
+def forget_lent(track: Track, trace_ids: Collection[str], visits: Collection[Visit]) -> None:
     """Call this in a transaction that has stopped the track's workers. Scored turns are then judged again."""
-    locked = lock(Trace.objects.filter(pk__in=_borrowers(track, trace_ids, utterances)))
+    locked = lock(Trace.objects.filter(pk__in=_borrowers(track, trace_ids, visits)))
     borrowers = Trace.objects.filter(pk__in=locked)
     for pk, sources in list(borrowers.values_list("pk", "sources")):
         sources.pop("history", None)
@@ -50,17 +53,18 @@ def forget_lent(track: Track, trace_ids: Collection[str], utterances: Collection
         wake(QUEUE)
     topics.forget(track.uid, locked)
     # Evidence quotes the standalone question.
-    StoredCell.objects.filter(collection=track.uid, item__in=[*locked, *_half_judged(track, utterances)]).delete()
+    StoredCell.objects.filter(collection=track.uid, item__in=[*locked, *_half_judged(track, visits)]).delete()
 
 
-def _borrowers(track: Track, trace_ids: Collection[str], utterances: Collection[Utterance]) -> list[int]:
+def _borrowers(track: Track, trace_ids: Collection[str], visits: Collection[Visit]) -> list[int]:
     near = set(track.traces.filter(trace_id__in=trace_ids).values_list("pk", flat=True))
-    for session_id, time in utterances:
+    for session_id, hour in visits:
         # Earlier too, since the time of a trace that is not settled is only that of its first spans.
         turns = facets.of_metadata(track.pk, SESSION_ID, session_id).filter(
-            started_at__range=(time - MEMORY, time + MEMORY)
+            started_at__range=(hour - MEMORY, hour + HOUR + MEMORY)
         )
-        near.update(turns.order_by("started_at").values_list("trace", flat=True)[: 2 * MAX_TURNS + 1])
+        # A session with more turns than this lends none.
+        near.update(turns.order_by("started_at").values_list("trace", flat=True)[: 3 * MAX_TURNS])
     # One that has failed has no facets.
     suspects = [Trace.objects.filter(pk__in=near), track.traces.filter(state=TraceState.FAILED)]
     return [
@@ -71,9 +75,9 @@ def _borrowers(track: Track, trace_ids: Collection[str], utterances: Collection[
     ]
 
 
-def _half_judged(track: Track, utterances: Collection[Utterance]) -> list[int]:
+def _half_judged(track: Track, visits: Collection[Visit]) -> list[int]:
     """Cells are saved before their query is, and until then nothing tells whose history they rest on."""
-    if not (sessions := {each.session_id for each in utterances}):
+    if not (sessions := {each.session_id for each in visits}):
         return []
     due = track.traces.filter(due_at__isnull=False).values("pk")
     begun = StoredCell.objects.filter(collection=track.uid, item__in=due).values("item")

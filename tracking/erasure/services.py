@@ -52,7 +52,8 @@ def holds_trace(track: Track, trace_id: str) -> bool:
     """Or a thumb that waits for it."""
     if not re.fullmatch("[0-9a-fA-F]{32}", trace_id):
         return False
-    return any(records.filter(trace_id=trace_id.lower()).exists() for records in (track.traces, track.feedback))
+    trace_id = trace_id.lower()
+    return track.traces.filter(trace_id=trace_id).exists() or track.feedback.filter(trace_id=trace_id).exists()
 
 
 def _erase(track: Track, trace_ids: Collection[str], matches: Matches | None = None) -> None:
@@ -87,22 +88,22 @@ def _erase_batch(track: Track, trace_ids: set[str], matches: Matches | None) -> 
     """Returns whether any worker was interrupted."""
     records = track.traces.filter(trace_id__in=trace_ids)
     # Before any lock is taken, since it decodes spans.
-    utterances = histories.unsettled_utterances(records)
+    visits = histories.unsettled_visits(records)
     with writing():
         # Now no span can arrive.
         if not lock(Track.objects.filter(pk=track.pk)):
             raise Http404
-        utterances |= histories.stored_utterances(records)
-        interrupted = _stop_workers(track, records, everywhere=bool(utterances))
+        visits |= histories.stored_visits(records)
+        interrupted = _stop_workers(track, records, everywhere=bool(visits))
         spared = _of_others(track, trace_ids - matches.unshared, matches.subject) if matches else []
         _delete(track, trace_ids, spared)
-        histories.forget_lent(track, trace_ids, utterances)
+        histories.forget_lent(track, trace_ids, visits)
         tombstones.add(track, trace_ids)
-    if utterances and connection.vendor == "postgresql":
+    if visits and connection.vendor == "postgresql":
         # There, a worker can claim a later turn and read these while they are being erased.
         with writing():
             interrupted |= _stop_workers(track, records, everywhere=True)
-            histories.forget_lent(track, trace_ids, utterances)
+            histories.forget_lent(track, trace_ids, visits)
     return interrupted
 
 

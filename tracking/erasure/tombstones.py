@@ -11,12 +11,10 @@ LOOKUPS_AT_ONCE = 5000
 
 def add(track: Track, trace_ids: Iterable[str]) -> None:
     Track.objects.filter(pk=track.pk, has_erased=False).update(has_erased=True)
-    Tombstone.objects.bulk_create(
-        [Tombstone(track=track, digest=_digest(track, trace_id)) for trace_id in trace_ids],
-        update_conflicts=True,
-        unique_fields=["track", "digest"],
-        update_fields=["swept"],
-    )
+    digests = [_digest(track, trace_id) for trace_id in trace_ids]
+    # A trace that users share can be erased twice. A sweep that is under way must not count for the second time.
+    track.tombstones.filter(digest__in=digests).delete()
+    Tombstone.objects.bulk_create(Tombstone(track=track, digest=digest) for digest in digests)
 
 
 def erased_among(track: Track, trace_ids: Iterable[str]) -> set[str]:

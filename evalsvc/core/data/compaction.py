@@ -53,6 +53,7 @@ def wipe_deleted() -> bool:
         return False
     # Only a rewrite also reaches the scraps that moving rows about leaves in pages that are in use.
     if measure().used > QUICK_REWRITE_BYTES or not _rewrite():
+        logger.warning("The database was not rewritten, so scraps of erased text may stay in it until a VACUUM.")
         shrink()
     return _empty_log(WIPE_TRIES)
 
