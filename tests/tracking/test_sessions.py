@@ -212,10 +212,10 @@ def test_an_export_is_judged_alike_and_every_page_shows_the_earlier_turns(track)
     work()
 
     assert (line["history"], line["metadata.history"], "history" in first_line) == (query["history"], "long", False)
-    row = track.api.get(f"/oneshot/jobs/{job}/rows/0").json()
+    row = track.api.get(f"/oneshot/jobs/{job}/rows").json()["rows"][0]
     assert (row["standalone_question"], row["metrics"]) == (line["standalone_question"], query["metrics"])
     visitor = signed_in(track.api.user)
     # The second turn is the only one from then on.
     review = f"{track.path}/review?metric=faithfulness&since={quote(query['started_at'])}"
     for path in (f"{track.path}/queries/{trace_id(second)}", f"/jobs/{job}/rows/0", review):
-        assert '<dd class="text" dir="auto">Refund 1 takes 30 days.</dd>' in visitor.get(path).text
+        assert '<dd class="text" dir="auto">Refund 1 takes 30 days.</dd>' in visitor.get(path, follow=True).text
