@@ -39,7 +39,10 @@ FILLERS = _any_of(
     "there, again, all, everyone, so, very, much, a lot, a bunch, really, oh, ah, well, and, then, now, today, later",
     "for, your, the, this, that, it, that's, is, was, you've been, you are, you're, no, nope, i'm, friend, bot",
     "help, helping(?: me)?, info, information, answers?, answering, time, assistance, explanation, explaining",
-    "everything, clarification, clarifying, quick, reply, response, schön, sehr, beaucoup, muchas, mille, muito, большое",
+    "everything, clarification, clarifying, quick, reply, response",
+    "(?:can|could) you (?:please )?(?:help|assist)(?: me)?(?: here)?, i have a question",
+    "(?:can|may) i (?:please )?ask (?:you )?(?:a question|some questions|something)(?: here)?",
+    "schön, sehr, beaucoup, muchas, mille, muito, большое",
 )
 PHRASE = re.compile(
     rf"(?:(?P<greeting>{GREETINGS})|(?P<closing>{CLOSINGS})|(?P<remark>{REMARKS})|(?P<nod>{NODS})|{FILLERS})(?: |$)"
@@ -53,6 +56,7 @@ ANYTHING_ELSE = re.compile(r"\b(?:anything else|(?:other|more|further) questions
 COURTESIES = _any_of(
     "welcome, pleasure, glad, happy, any ?time, no (?:problem|worries), not at all, of course, sure thing, you bet",
     "(?:can|may|to) (?:i )?(?:help|assist), let me know, feel free, ask (?:me|away), i'm here, good luck, enjoy",
+    "anything else, (?:other|more|further) questions?",
     "gerne?, bitte, de rien, avec plaisir, je vous en prie, de nada, con gusto, prego, graag gedaan, пожалуйста",
     "不客气\\w*, どういたしまして, 천만에요, عفوا, rica ederim",
 )

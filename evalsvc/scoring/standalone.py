@@ -16,7 +16,7 @@ from evalsvc.scoring.samples import Assignment, Cell, Sample
 
 MAX_MESSAGES = 12
 MAX_MESSAGE_CHARS = 1200
-PROMPT_TOKENS = 690
+PROMPT_TOKENS = 610
 # Beyond the message itself.
 REPLY_CHARS = 80
 

@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evalsvc.scoring.conversation import Message
 from evalsvc.scoring.estimate import CHARS_PER_TOKEN
-from evalsvc.scoring.judges.embedded.follow_ups import standalone_question
+from evalsvc.scoring.judges.embedded.follow_ups import may_be_small_talk, standalone_question
 from evalsvc.scoring.samples import Sample
 from evalsvc.scoring.standalone import PROMPT_TOKENS
 from evalsvc_sdk.gates import Requirement
@@ -159,6 +159,8 @@ def test_an_llm_finds_small_talk_that_the_words_do_not_show(api, llm):
         ("Great, thank you so much for your help! 🙏", OFFER, True),
         ("Vielen Dank!", OFFER, True),
         ("Hi there, how are you?", RENEWALS, True),
+        ("Hello, can you please help me?", RENEWALS, True),
+        ("Can you help me?", RENEWALS, False),
         ("ok", RENEWALS, True),
         ("ok", "Twice. Is there anything else?", True),
         ("ok", OFFER, False),
@@ -177,6 +179,11 @@ def test_what_is_small_talk(message, before, expected):
     sample = Sample(message, "You're welcome!").with_metadata({"history": history(LOANS, before)})
 
     assert sample.is_small_talk is expected
+
+
+def test_the_embedded_judge_lets_a_parting_remark_pass_but_no_request():
+    assert all(map(may_be_small_talk, ["No.", "Thank you! I will rethink my options."]))
+    assert not any(map(may_be_small_talk, ["Thanks. Now the fines.", "Thanks. It is still broken.", "It is broken."]))
 
 
 def test_a_first_message_is_small_talk_only_if_the_app_took_it_so():
@@ -199,7 +206,7 @@ def test_an_app_that_stops_searching_for_small_talk_has_lost_nothing(api):
     before, after = turn("Thanks", "Any time!"), turn("Thanks", "My pleasure.", contexts=())
 
     assert compare(api, [question, before], [question, after])["lost_scores"] == []
-    [broken] = compare(api, [question, before], [question, turn("Thanks", "")])["most_changed"]
+    [broken] = compare(api, [question, before], [question, turn("Thanks", "")])["losses"]
     assert broken["reason"] == "empty_answer"
 
 
@@ -216,6 +223,7 @@ def test_an_app_that_stops_searching_for_small_talk_has_lost_nothing(api):
             ("Who wrote Emma?", "Emma is by Jane Austen.", "When did she die?"),
             "When did she die? (Emma Jane Austen)",
         ),
+        ((LOANS, OFFER, "Why?"), "Why? (keep library book)"),
         ((LOANS, OFFER, "Where do visitors park?"), "Where do visitors park?"),
         ((LOANS, OFFER, "What is a misdemeanor?"), "What is a misdemeanor?"),
     ],

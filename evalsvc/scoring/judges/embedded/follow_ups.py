@@ -41,6 +41,12 @@ OFFER = re.compile(
     r"(?: (?:know|hear|learn|tell you|explain)(?: more)?(?: about)?)? (?P<what>[^?]+?)(?:,? if you\b.*)?\W*$",
     re.IGNORECASE,
 )
+NO_ACCEPTANCE = re.compile(r"\b(?:no|nope|not|don't|why)\b", re.IGNORECASE)
+BARE_NO = re.compile(r"\W*(?:no|nope|nah|not (?:now|really))\W*", re.IGNORECASE)
+REMARK = re.compile(
+    r"(?:I(?: will|'ll)|(?:it|that|this)(?: is|'s| was| sounds)|you(?:'ve| have| were))\b", re.IGNORECASE
+)
+WANTS_MORE = re.compile(r"\?|n't\b|\b(?:but|not|need|want|still|wrong|please|how|what|why|when|where)\b", re.IGNORECASE)
 QUESTION_MARKS = ("?", "\uff1f", "\u061f")
 WORD = regex.compile(r"\w+(?:[-./]\w+)*")
 NAME = regex.compile(r"\p{Lu}[\w-]+(?: \p{Lu}[\w-]+)+|(?<=\w )\p{Lu}[\w-]+")
@@ -49,9 +55,19 @@ NAME = regex.compile(r"\p{Lu}[\w-]+(?: \p{Lu}[\w-]+)+|(?<=\w )\p{Lu}[\w-]+")
 def standalone_question(message: str, history: History) -> str:
     questions = [text for role, text in history if role == USER and not is_pleasantry(text)]
     answer = _sentences(history[-1].content) if history[-1].role == ASSISTANT else []
-    if not _own_words(message) and answer and (offered := _offered(answer[-1])):
+    if not (_own_words(message) or NO_ACCEPTANCE.search(message)) and answer and (offered := _offered(answer[-1])):
         return _with_subject(offered, questions, answer)
     return _with_subject(message, questions, answer) if _leans_back(message, answer) else message
+
+
+def may_be_small_talk(message: str) -> bool:
+    """A bare "No", or thanks with a parting remark. The app's reply will show whether that was all."""
+    if BARE_NO.fullmatch(message):
+        return True
+    sentences = list(split_sentences(message))
+    remarks = [each for each in sentences if not is_pleasantry(each)]
+    has_both = 0 < len(remarks) < len(sentences)
+    return has_both and all(REMARK.match(each) and not WANTS_MORE.search(each) for each in remarks)
 
 
 def readings(question: str, message: str) -> list[str]:

@@ -20,6 +20,7 @@ from evalsvc.scoring.judges.base import Caller, Prompt, Reply
 from evalsvc.scoring.judges.embedded.classifiers import Models
 from evalsvc.scoring.judges.embedded.examiner import LENIENT, STRICT, Examiner, Verdict
 from evalsvc.scoring.judges.embedded.fit import load_fit
+from evalsvc.scoring.judges.embedded.follow_ups import may_be_small_talk
 from evalsvc.scoring.judges.embedded.network import Network
 from evalsvc.scoring.judges.embedded.threads import ModelThreads
 from evalsvc.scoring.standalone_prompt import Turn
@@ -64,8 +65,8 @@ async def _answer(prompt: Prompt, examiner: Examiner, follow_up: str | None) -> 
     match task := prompt.task:
         case Turn():
             history = tuple(Message(each.role, each.content) for each in task.history)
-            # Small talk that the words show never gets here.
-            return {"question": await examiner.rewrite(task.last_message, history), "small_talk": False}
+            question = await examiner.rewrite(task.last_message, history)
+            return {"question": question, "small_talk": may_be_small_talk(task.last_message)}
         case faithfulness.StatementGeneratorInput() | correctness.StatementGeneratorInput():
             return {"statements": await examiner.claims(task.answer, task.question)}
         case noise.StatementGeneratorInput():
