@@ -13,7 +13,7 @@ from tracking.extraction.placeholders import is_placeholder
 
 CARD, EMAIL, PHONE = "4111111111111111", "ada.lovelace@example.com", "+44 20 7946 0958"
 WORDS = ["thanks", "Grüße", "你好", 'say "hi" now', "it's", "a\\z", "50% off", "R&D", "😀", "{so}", "see [this] too"]
-GAPS = [" and ", ", then ", ".\nNext ", "\tor\t", "; so\r\n", " (well) ", "? Yes\u00a0"]
+GAPS = [" and ", ", then ", ".\nNext ", "\n\nNext ", "\tor\t", "; so\r\n", " (well) ", "? Yes\u00a0"]
 
 
 def mask(text, kinds=KINDS, label="", key=b"key"):

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from stdnum import iban, luhn, numdb
+from stdnum import luhn, numdb
+from stdnum.iso7064 import mod_97_10
 
 from evalsvc.scoring.masking.finding import Found
 from evalsvc.scoring.masking.spelling import Spelling
@@ -22,8 +23,11 @@ ISSUED = re.compile(r"(?:4\d|5\d|6\d|35|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}|
 CALLED_A_CARD = re.compile(r"(?:card|visa|maestro|karte|carte|tarjeta)\D{0,20}\Z", re.IGNORECASE)
 
 # The match starts at the check digits, since digits are rarer than letters.
-IBAN = re.compile(r"[0-9](?<=(?<![A-Za-z0-9])[A-Za-z]{2}.)[0-9](?=(?:[ -]?[A-Za-z0-9]){11})")
+IBAN = re.compile(r"[0-9](?<=(?<![A-Za-z0-9])[A-Za-z]{2}.)[0-9]")
 COUNTRY_LETTERS = 2
+# At most this much of it comes before its run of digits, as "GB82 WEST" does.
+BANK_CODE = 24
+CHARACTERS = {"n": "[0-9]", "a": "[A-Za-z]", "c": "[A-Za-z0-9]"}
 
 
 def cards(text: Spelling, start: int, end: int) -> Iterator[Found]:
@@ -36,17 +40,21 @@ def cards(text: Spelling, start: int, end: int) -> Iterator[Found]:
                 break
 
 
-def ibans(text: Spelling) -> Iterator[Found]:
-    for check_digits in IBAN.finditer(text.plain):
-        start = check_digits.start() - COUNTRY_LETTERS
-        shape = _iban_shape(text.plain[start : check_digits.start()].upper())
-        if shape and (match := shape.match(text.plain, start)) and iban.is_valid(match[0], check_country=False):
-            yield Found(start, match.end(), "iban", iban.compact(match[0]))
+def ibans(text: Spelling, start: int, end: int) -> Iterator[Found]:
+    """Those whose long run of digits is in this stretch."""
+    for check_digits in IBAN.finditer(text.plain, max(start - BANK_CODE, 0), end):
+        first = check_digits.start() - COUNTRY_LETTERS
+        shape = _iban_shape(text.plain[first : check_digits.start()].upper())
+        if shape and (match := shape.match(text.plain, first)):
+            number = re.sub("[ -]", "", match[0]).upper()
+            if mod_97_10.is_valid(number[4:] + number[:4]):
+                yield Found(first, match.end(), "iban", number)
 
 
 @cache
 def _iban_shape(country: str) -> re.Pattern[str] | None:
-    """Each country's have one length, which tells where the number ends and the next word begins."""
+    """From the registry, which writes it as `4!a14!n`. It tells where the number ends and the next word begins."""
     [(_, registered)] = numdb.get("iban").info(country)
-    length = sum(map(int, re.findall(r"\d+", registered.get("bban", ""))))
-    return re.compile(rf".{{4}}(?:[ -]?[A-Za-z0-9]){{{length}}}(?![A-Za-z0-9])") if length else None
+    fields = re.findall(r"(\d+)!([nac])", registered.get("bban", ""))
+    account = "".join(f"(?:[ -]?{CHARACTERS[kind]}){{{count}}}" for count, kind in fields)
+    return re.compile(f".{{4}}{account}(?![A-Za-z0-9])") if account else None

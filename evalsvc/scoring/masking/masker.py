@@ -1,6 +1,7 @@
 """Writes the placeholders."""
 
 import hmac
+import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
 from typing import Any
@@ -17,24 +18,25 @@ SHORTEST_VALUE = len("a@b.cd")
 SMALLEST_NUMBER = 10**7
 # A longer text is more than the one value that its field is named for.
 MAX_LABELLED = 64
+# No value, and no JSON, goes on over a blank line to a capital.
+PARAGRAPH = re.compile("\n\n(?=[A-Z])")
 
 
 class Masker:
-    """It remembers its texts, since spans and rows repeat them. So make one for each request."""
+    """It remembers each paragraph, since a prompt repeats its documents and history. So make one for each request."""
 
     def __init__(self, key: bytes, kinds: Collection[str]) -> None:
         self._key = key
-        self.kinds = frozenset(kinds)
+        self._kinds = frozenset(kinds)
         self._known: dict[tuple[str, str], str] = {}
 
     def text(self, text: str, label: str = "") -> str:
         """`label` is the name of its field: bare digits are a phone number under `phone`, and not under `order`."""
-        if len(text) < SHORTEST_VALUE or not self.kinds:
+        if len(text) < SHORTEST_VALUE:
             return text
-        labelled = (text, label if len(text) <= MAX_LABELLED else "")
-        if (masked := self._known.get(labelled)) is None:
-            masked = self._known[labelled] = self._masked(*labelled)
-        return masked
+        if len(text) <= MAX_LABELLED:
+            return self._masked(text, label)
+        return "\n\n".join([self._masked(paragraph, "") for paragraph in PARAGRAPH.split(text)])
 
     def number(self, number: float, label: str = "") -> float | str:
         if abs(number) < SMALLEST_NUMBER or number % 1 != 0:
@@ -80,15 +82,17 @@ class Masker:
         return masked
 
     def _masked(self, text: str, label: str) -> str:
+        if (known := self._known.get((text, label))) is not None:
+            return known
         parts, position = [], 0
         for start, end, placeholder in self._edits(text, label):
             parts += [text[position:start], placeholder]
             position = end
-        return "".join([*parts, text[position:]])
+        return self._known.setdefault((text, label), "".join([*parts, text[position:]]))
 
     def _edits(self, text: str, label: str) -> Iterator[tuple[int, int, str]]:
         spelling, numbers = Spelling(text, label), JsonNumbers(text)
-        for found in search(spelling, self.kinds):
+        for found in search(spelling, self._kinds):
             yield numbers.quoted(*spelling.as_written(found.start, found.end), self._placeholder(found))
 
     def _placeholder(self, found: Found) -> str:

@@ -32,6 +32,8 @@ SHAPED = re.compile(
     rf"|(?P<national>(?:0[1-9][0-9]*+|\([0-9]{{2,5}}\)(?= ?[0-9]{{3}})|\(0[1-9][0-9]{{0,3}}\)){GROUPS})"
     r")"
 )
+# An id or a count, which is quick to tell from all those shapes.
+BARE = re.compile(r"[^0-9+(]*+[1-9][0-9]*+")
 ANY_SHAPE = re.compile(rf"(?<![A-Za-z0-9])[0-9]++{GROUPS}")
 DIGITS = re.compile(r"[0-9]+")
 # An extension may follow a number. The rest of an id, a time or a decimal may not.
@@ -70,7 +72,8 @@ CALLED_OTHERWISE = re.compile(
 def phones(text: Spelling, start: int, end: int) -> Iterator[Found]:
     """Those in one stretch of digits and the marks between them."""
     position, last_end = max(start - len("+ ("), 0), None
-    while match := SHAPED.search(text.plain, position, end):
+    is_bare = BARE.fullmatch(text.plain, position, end)
+    while not is_bare and (match := SHAPED.search(text.plain, position, end)):
         if found := _shaped(text, match, follows_one=last_end is not None and match.start() - last_end <= 1):
             yield found
             last_end = found.end

@@ -30,8 +30,6 @@ def search(text: Spelling, kinds: Collection[str]) -> Iterator[Found]:
 def _candidates(text: Spelling, kinds: Collection[str]) -> Iterator[Found]:
     if "email" in kinds:
         yield from emails(text)
-    if "iban" in kinds:
-        yield from ibans(text)
     if "ip" in kinds:
         yield from ipv6_addresses(text)
     for stretch in STRETCH.finditer(text.plain):
@@ -40,6 +38,8 @@ def _candidates(text: Spelling, kinds: Collection[str]) -> Iterator[Found]:
             continue
         if "ip" in kinds and written.count(".") >= 3:
             yield from ipv4_addresses(text, start, end)
+        if "iban" in kinds:
+            yield from ibans(text, start, stretch.end())
         if "card" in kinds and len(written) >= MIN_CARD:
             yield from cards(text, start, end)
         if "phone" in kinds and len(written) >= MIN_PHONE:
