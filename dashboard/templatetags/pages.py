@@ -11,9 +11,11 @@ from django.utils.html import conditional_escape, format_html
 from django.utils.safestring import mark_safe
 
 from dashboard import wording
+from dashboard.explanation import SMALL_TALK, is_harmless_small_talk
 from dashboard.pages.base import with_filters
 from evalsvc.core.files import disk
 from evalsvc.core.files.storage import absolute_url
+from evalsvc.core.models import ScoredSample
 from evalsvc.pace import time_left
 
 NOTHING = "\N{EN DASH}"
@@ -92,6 +94,11 @@ def badge(text: str, tone: str = "plain") -> str:
 @register.simple_tag
 def diagnosis_badge(name: str) -> str:
     return badge(*wording.DIAGNOSES[name][:2])
+
+
+@register.simple_tag
+def outcome_badge(sample: ScoredSample) -> str:
+    return badge(SMALL_TALK.name) if is_harmless_small_talk(sample) else diagnosis_badge(sample.diagnosis)
 
 
 @register.simple_tag(takes_context=True)

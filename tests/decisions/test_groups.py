@@ -111,7 +111,7 @@ def test_every_value_works_as_a_filter(api, key):
 
 
 def test_the_largest_groups_are_given_and_the_rest_counted(api, monkeypatch):
-    monkeypatch.setattr("evalsvc.core.groups.tallies.MAX_GROUPS", 3)
+    monkeypatch.setattr("evalsvc.core.groups.breakdown.MAX_GROUPS", 3)
     values = [*"aaabbcd", *["x" * 1001] * 4, None]
     path = costed(api, [{"user": value} for value in values])
 

@@ -7,7 +7,7 @@ from django.db.models import Case, Expression, Q, QuerySet, When
 
 from evalsvc.core.data.metadata import MetadataText
 from evalsvc.core.data.selectors import score_of
-from evalsvc.core.groups.tallies import Tally, tally
+from evalsvc.core.groups.tallies import MAX_GROUPS, Tally, tally
 from evalsvc.scoring.metrics import in_order
 from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
 from evalsvc.scoring.metrics.metric import Metric
@@ -21,7 +21,7 @@ PASSES = "diagnosed ok"
 def break_down(
     samples: QuerySet[Any], key: str, catalogue: Mapping[str, Metric], only: Mapping[str, Q] | None = None
 ) -> dict[str, Any]:
-    tallies = tally(samples, MetadataText(key), score_columns(catalogue, only or {}))
+    tallies = tally(samples, MetadataText(key), score_columns(catalogue, only or {}), most=MAX_GROUPS)
     shown = sum(group.count for group in tallies.groups.values())
     named = sum(value is not None for value in tallies.groups)
     scored = with_scores(catalogue, tallies.whole)

@@ -53,9 +53,7 @@ class Tallies:
     values: int
 
 
-def tally(
-    samples: QuerySet[Any], label: Expression, by_metric: Mapping[str, Expression], most: int = MAX_GROUPS
-) -> Tallies:
+def tally(samples: QuerySet[Any], label: Expression, by_metric: Mapping[str, Expression], most: int) -> Tallies:
     metrics = list(by_metric)
     scores = {f"score_{number}": score for number, score in enumerate(by_metric.values())}
     # A greeting that was returned is no sign that a group's questions are answered well.

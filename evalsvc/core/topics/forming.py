@@ -17,6 +17,9 @@ MOST_CLUSTERED = 4000
 FEW = 3
 # Once there are topics, strays gather round after round, and must not pass for a new subject.
 LATER_SHARE, LATER_LEAST, LATER_MOST = 0.005, 5, 20
+# Later groups are merged more readily, or a burst on one subject would become several topics.
+LATER_SAME_TOPIC = 0.62
+JOINS_A_TOPIC = 0.8
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,9 @@ def find_groups(topic_set: TopicSet) -> list[Group]:
     repeats = dict(loose.filter(basis=Basis.REPEAT).values_list("question").annotate(Count("pk")))
     outlines = outlines_of(topic_set)
     groups = []
-    for members in cluster(vectors):
+    for members in cluster(vectors, LATER_SAME_TOPIC if outlines else SAME_TOPIC):
         centre, questions = centre_of(vectors[members]), digests[members].tolist()
-        alike = (topic for topic, outline in outlines.items() if outline.centre @ centre >= SAME_TOPIC)
+        alike = (topic for topic, outline in outlines.items() if outline.centre @ centre >= JOINS_A_TOPIC)
         groups.append(Group(questions, sum(1 + repeats.get(each, 0) for each in questions), next(alike, None)))
     groups.sort(key=lambda group: -group.size)
     least = _least_size(topic_set.placements.count(), is_first=not outlines)

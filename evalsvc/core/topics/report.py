@@ -28,8 +28,11 @@ NOTHING = Tally(0, {}, {})
 def report_topics(source: Source) -> dict[str, Any]:
     """Also starts the work on whatever has no topic yet."""
     if reason := source.hold_up():
-        return _not_started(source, reason)
-    topic_set, catalogue = topic_set_of(source), source.metrics()
+        return _pending(source, reason)
+    topic_set = topic_set_of(source)
+    if _is_far_from_done(topic_set) and source.chosen().exists():
+        return _pending(source, _hold_up(topic_set))
+    catalogue = source.metrics()
     questions = source.chosen().exclude(ASKS_NOTHING)
     scores = score_columns(catalogue, source.counted_scores())
     tallies = tally(questions, _label(source, topic_set), scores, most=MAX_TOPICS + 2)
@@ -55,7 +58,13 @@ def report_topics(source: Source) -> dict[str, Any]:
     }
 
 
-def _not_started(source: Source, reason: str) -> dict[str, Any]:
+def _is_far_from_done(topic_set: TopicSet) -> bool:
+    """Clients ask again and again meanwhile, and adding up a large track each time would cost more than the work."""
+    is_first_round = not (topic_set.last_settled or topic_set.placed_until)
+    return is_first_round or bool(topic_set.round and topic_set.round["overflows"])
+
+
+def _pending(source: Source, reason: str | None) -> dict[str, Any]:
     left_out = {"other": 0, "no_question": 0, "waiting": source.chosen().count(), "unscored": source.count_unscored()}
     empty = {"topics": [], "overall": figures(NOTHING, {}), "other": figures(NOTHING, {}), "placed_by_words": 0}
     return {"status": "pending", "reason": reason, "left_out": left_out, **empty}

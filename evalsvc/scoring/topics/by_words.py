@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from evalsvc.scoring.judges.embedded.words import all_words
+from evalsvc.scoring.topics.filler import FILLER
 from evalsvc.scoring.topics.vectors import unit
 
 STEM_LETTERS = 5
@@ -52,6 +53,6 @@ class WordModel:
 
 
 def _terms(question: str) -> list[str]:
-    """Its words and pairs of words. Numbers say nothing of the subject."""
-    words = [word[:STEM_LETTERS] for word in all_words(question) if not word[0].isdigit()]
+    """Its key words, and each pair of them. Numbers say nothing of the subject."""
+    words = [word[:STEM_LETTERS] for word in all_words(question) if not word[0].isdigit() and word not in FILLER]
     return list(dict.fromkeys([*words, *map(" ".join, pairwise(words))]))

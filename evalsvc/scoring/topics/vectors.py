@@ -9,10 +9,8 @@ from numpy.typing import NDArray
 
 Vectors = NDArray[np.floating[Any]]
 
-# Questions that are less alike than this have no subject in common.
-RELATED = 0.35
-# However alike a topic's own questions are, one that is this similar to its centre may join.
-CLOSE = 0.6
+# A loose topic must not swallow its neighbours, and one made of near repeats must still admit other wordings.
+WIDEST_REACH, NARROWEST_REACH = 0.5, 0.65
 # A newcomer may lie this much further out than nine in ten of a topic's own questions.
 LEEWAY = 0.05
 
@@ -27,8 +25,8 @@ class Outline:
 
     @classmethod
     def of(cls, members: Vectors) -> "Outline":
-        edge = np.percentile(fit_with_the_rest(members), 10) - LEEWAY if len(members) > 1 else CLOSE
-        return cls(centre_of(members), float(np.clip(edge, RELATED, CLOSE)))
+        edge = np.percentile(fit_with_the_rest(members), 10) - LEEWAY if len(members) > 1 else NARROWEST_REACH
+        return cls(centre_of(members), float(np.clip(edge, WIDEST_REACH, NARROWEST_REACH)))
 
 
 def topic_within_reach(vector: Vectors, outlines: dict[int, Outline]) -> int | None:
