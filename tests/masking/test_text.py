@@ -6,6 +6,8 @@ from urllib.parse import quote
 
 import pytest
 
+from evalsvc.scoring.judges.embedded.claims import find_claims
+from evalsvc.scoring.judges.embedded.values import find_values, known_from
 from evalsvc.scoring.masking import KINDS
 from evalsvc.scoring.masking.masker import Masker
 from tests.masking.values import INNOCENT, SPELLINGS
@@ -32,6 +34,13 @@ def test_every_spelling_of_a_value_has_one_placeholder(kind, spellings):
 
 def test_different_values_have_different_placeholders():
     assert len({mask(spellings[0]) for _, spellings in SPELLINGS}) == len(SPELLINGS)
+
+
+def test_the_embedded_judge_reads_a_placeholder_as_a_value_and_not_as_a_citation():
+    known = known_from(find_values(mask(f"Support is on {PHONE}.")))
+    for number, is_known in (("020 7946 0958", True), ("020 7946 0959", False)):
+        [claim] = find_claims(mask(f"You can call support on **{number}**."), "")
+        assert [value.is_among(known) for value in find_values(claim)] == [is_known]
 
 
 def test_other_numbers_stay():

@@ -59,7 +59,7 @@ def test_upload_wait_and_read(client, tmp_path):
     worst = client.jobs.rows(job["eval_uid"], worst="faithfulness", page_size=1)
     assert [row["metadata"]["id"] for row in worst] == [1, 2, 0]
     for shape, reply in [(CreatedJob, created), (Job, job), (Result, result), (Row, result["rows"][0])]:
-        assert set(shape.__annotations__) == set(reply)
+        assert shape.__required_keys__ == set(reply)
 
 
 def test_reuse_can_be_turned_off(client):
