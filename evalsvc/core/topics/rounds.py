@@ -134,11 +134,12 @@ class RoundTurn:
 
     def _place_the_rest(self, state: Round) -> None:
         key = self.source.fields.item
-        later = self.source.unplaced(self.topic_set).filter(**{f"{key}__gt": state.after})
-        items = list(later.order_by(key)[:REST_PER_TURN])
-        questions = self.source.questions(items)
-        placed = place_without_embedding(self.source, self.topic_set, questions.values())
-        state.after = max(items, default=state.after)
+        # The turn's range is found from an index alone, or each turn would examine all that are left.
+        later = self.source.scored(self.topic_set.placed_until).filter(**{f"{key}__gt": state.after})
+        items = list(later.order_by(key).values_list(key, flat=True)[:REST_PER_TURN])
+        first, state.after = state.after + 1, max(items, default=state.after)
+        unplaced = self.source.unplaced(self.topic_set).filter(**{f"{key}__range": (first, state.after)})
+        placed = place_without_embedding(self.source, self.topic_set, self.source.questions(unplaced).values())
         with self._saving(state, is_over=len(items) < REST_PER_TURN):
             save_placements(self.source, self.topic_set, placed)
 

@@ -90,15 +90,16 @@ def _wording(questions: Sequence[str]) -> Wording:
 
 def _phrases(question: str) -> Iterator[tuple[Stems, str]]:
     """Each run of a few words that begins and ends with a key word."""
-    run: list[str] = []
-    for word in WORD_OR_BREAK.findall(question.replace("\u2019", "'")):
-        run = [*run[1 - MAX_PHRASE_WORDS :], word] if word else []
-        if not _key(word):
-            continue
-        for start in reversed(range(len(run))):
-            stems = [key for key in map(_key, run[start:]) if key]
-            if _key(run[start]) and len(set(stems)) == len(stems):
-                yield frozenset(stems), " ".join(run[start:])
+    words = WORD_OR_BREAK.findall(question.replace("\u2019", "'"))
+    keys = list(map(_key, words))
+    for start in (index for index, key in enumerate(keys) if key):
+        stems: Stems = frozenset()
+        for end in range(start, min(start + MAX_PHRASE_WORDS, len(words))):
+            if not words[end] or keys[end] in stems:
+                break
+            if keys[end]:
+                stems |= {keys[end]}
+                yield stems, " ".join(words[start : end + 1])
 
 
 def _key(word: str) -> str:
