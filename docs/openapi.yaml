@@ -600,6 +600,7 @@ paths:
                     k: 3
                     branch: main
                   definitions: {}
+                  mask: []
                   status: completed
                   rows_evaluated: 8
                   columns_detected:
@@ -739,6 +740,7 @@ paths:
                   k: 3
                   branch: main
                 definitions: {}
+                mask: []
                 status: completed
                 rows_evaluated: 8
                 columns_detected:
@@ -1236,6 +1238,12 @@ paths:
         explode: true
         style: form
       - in: query
+        name: topic
+        schema:
+          type: string
+          format: uuid
+        description: Only those in the topic with this `topic_id`.
+      - in: query
         name: worst
         schema:
           type: string
@@ -1285,6 +1293,94 @@ paths:
           $ref: '#/components/responses/NotFound'
         '422':
           $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/oneshot/jobs/{eval_uid}/topics:
+    get:
+      operationId: oneshot_jobs_topics
+      description: Group a job's questions by meaning. The first request starts the
+        work, so ask until it is `ready`.
+      parameters:
+      - in: path
+        name: eval_uid
+        schema:
+          type: string
+        required: true
+      tags:
+      - one-shot
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Topics'
+              example:
+                status: ready
+                reason: null
+                topics:
+                - topic_id: 0b0c5a52-6f0e-4a53-9d0b-7a1d2c3e4f50
+                  name: Refund
+                  examples:
+                  - How do I get a refund?
+                  - When will my refund arrive?
+                  count: 25
+                  bad_answers: 16
+                  diagnosis: retrieval_miss
+                  diagnoses:
+                    retrieval_miss: 16
+                    ok: 9
+                  problems: 0.64
+                  metrics:
+                    context_relevance:
+                      mean: 0.36
+                      ci95:
+                      - 0.157781
+                      - 0.562219
+                      count: 25
+                  worse_on:
+                  - context_relevance
+                  more_problems: true
+                  trend: null
+                overall:
+                  count: 45
+                  diagnoses:
+                    ok: 29
+                    retrieval_miss: 16
+                  problems: 0.355556
+                  metrics:
+                    context_relevance:
+                      mean: 0.644444
+                      ci95:
+                      - 0.499008
+                      - 0.789881
+                      count: 45
+                other:
+                  count: 20
+                  diagnoses:
+                    ok: 20
+                  problems: 0.0
+                  metrics:
+                    context_relevance:
+                      mean: 1.0
+                      ci95:
+                      - 1.0
+                      - 1.0
+                      count: 20
+                left_out:
+                  other: 20
+                  no_question: 3
+                  waiting: 0
+                  unscored: 0
+                placed_by_words: 0
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
         '503':
           $ref: '#/components/responses/Unavailable'
   /api/v1/eval/oneshot/ranking:
@@ -1478,6 +1574,9 @@ paths:
                   daily_token_budget: null
                   retention_days: 90
                   contexts_from_prompt: false
+                  mask:
+                  - email
+                  - phone
                   judge: default
                   created_at: '2026-03-02T08:00:04.689313Z'
           description: Done.
@@ -1521,6 +1620,9 @@ paths:
                 daily_token_budget: null
                 retention_days: 90
                 contexts_from_prompt: false
+                mask:
+                - email
+                - phone
                 judge: default
                 created_at: '2026-03-02T08:00:04.689313Z'
           description: Done.
@@ -1564,6 +1666,9 @@ paths:
                 daily_token_budget: null
                 retention_days: 90
                 contexts_from_prompt: false
+                mask:
+                - email
+                - phone
                 judge: default
                 created_at: '2026-03-02T08:00:04.689313Z'
                 traces:
@@ -1630,6 +1735,9 @@ paths:
                 daily_token_budget: null
                 retention_days: 90
                 contexts_from_prompt: false
+                mask:
+                - email
+                - phone
                 judge: default
                 created_at: '2026-03-02T08:00:04.689313Z'
           description: Done.
@@ -2179,6 +2287,51 @@ paths:
           $ref: '#/components/responses/InvalidInput'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/tracks/{track_uid}/erase:
+    post:
+      operationId: tracks_erase
+      description: Erase every trace that has this metadata, whatever its state. If
+        the request is cut off, repeat it.
+      parameters:
+      - in: path
+        name: track_uid
+        schema:
+          type: string
+        required: true
+      tags:
+      - tracking
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ErasureRequest'
+            example:
+              metadata:
+                user.id: u7
+        required: true
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Erased'
+              example:
+                erased: 3
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/eval/tracks/{track_uid}/export:
     get:
       operationId: tracks_export
@@ -2265,6 +2418,12 @@ paths:
           - error
           type: string
           minLength: 1
+      - in: query
+        name: topic
+        schema:
+          type: string
+          format: uuid
+        description: Only those in the topic with this `topic_id`.
       - in: path
         name: track_uid
         schema:
@@ -2447,6 +2606,12 @@ paths:
           - error
           type: string
           minLength: 1
+      - in: query
+        name: topic
+        schema:
+          type: string
+          format: uuid
+        description: Only those in the topic with this `topic_id`.
       - in: path
         name: track_uid
         schema:
@@ -2571,6 +2736,12 @@ paths:
           - error
           type: string
           minLength: 1
+      - in: query
+        name: topic
+        schema:
+          type: string
+          format: uuid
+        description: Only those in the topic with this `topic_id`.
       - in: path
         name: track_uid
         schema:
@@ -2727,6 +2898,43 @@ paths:
           $ref: '#/components/responses/NotFound'
         '422':
           $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    delete:
+      operationId: tracks_queries_delete
+      description: Erase a trace with all of its queries, whatever its state. Its
+        spans are refused from then on.
+      parameters:
+      - in: path
+        name: trace_id
+        schema:
+          type: string
+        required: true
+      - in: path
+        name: track_uid
+        schema:
+          type: string
+        required: true
+      tags:
+      - tracking
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ErasedTrace'
+              example:
+                erased: 1
+                message: Erased trace 4bf92f3577b34da6a3ce929d0e0e4736
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
         '503':
           $ref: '#/components/responses/Unavailable'
   /api/v1/eval/tracks/{track_uid}/review-queue:
@@ -2945,6 +3153,62 @@ paths:
           $ref: '#/components/responses/InvalidInput'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/tracks/{track_uid}/sessions/{session_id}:
+    get:
+      operationId: tracks_sessions_get
+      description: Show the queries that have this `session.id`, scored or not, oldest
+        first.
+      parameters:
+      - in: path
+        name: session_id
+        schema:
+          type: string
+        required: true
+      - in: path
+        name: track_uid
+        schema:
+          type: string
+        required: true
+      tags:
+      - tracking
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Session'
+              example:
+                track_uid: 8e4c898f-98dc-41cb-8c3c-c88a36158c3b
+                session_id: chat-42
+                queries:
+                - trace_id: 7c1e52b09a3d4f68b2e04d91c6a7f335
+                  position: 0
+                  state: scored
+                  reason: null
+                  user_input: How much is an adult return ticket?
+                  response: An adult return ticket costs 18 euros. Lunch is included.
+                  started_at: '2026-03-02T09:30:00Z'
+                  latency_ms: 1250.0
+                  status: ok
+                  error: null
+                  metrics:
+                    faithfulness: 0.5
+                    response_relevancy: 0.91
+                    context_relevance: 1.0
+                  null_reasons: {}
+                  diagnosis: hallucination
+                left_out: 0
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/eval/tracks/{track_uid}/stats:
     get:
       operationId: tracks_stats
@@ -3034,6 +3298,12 @@ paths:
           - error
           type: string
           minLength: 1
+      - in: query
+        name: topic
+        schema:
+          type: string
+          format: uuid
+        description: Only those in the topic with this `topic_id`.
       - in: path
         name: track_uid
         schema:
@@ -3082,6 +3352,182 @@ paths:
                       ci95:
                       - 0.82
                       - 0.92
+          description: Done.
+        '401':
+          $ref: '#/components/responses/BadKey'
+        '403':
+          $ref: '#/components/responses/IngestOnlyKey'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '422':
+          $ref: '#/components/responses/InvalidInput'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/eval/tracks/{track_uid}/topics:
+    get:
+      operationId: tracks_topics
+      description: Group the scored queries that match the filters by meaning. Ask
+        until it is `ready`.
+      parameters:
+      - in: query
+        name: above
+        schema:
+          type: number
+          format: double
+      - in: query
+        name: below
+        schema:
+          type: number
+          format: double
+      - in: query
+        name: diagnosis
+        schema:
+          enum:
+          - ok
+          - retrieval_miss
+          - hallucination
+          - off_topic
+          - wrong_answer
+          - refusal
+          - unknown
+          type: string
+          minLength: 1
+      - in: query
+        name: meta
+        schema:
+          type: object
+          additionalProperties:
+            type: string
+        description: Up to 10 parameters `meta.KEY=VALUE`, such as `meta.user.id=42`.
+        explode: true
+        style: form
+      - in: query
+        name: metric
+        schema:
+          type: string
+          minLength: 1
+        description: The metric that `below` and `above` test.
+      - in: query
+        name: q
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1000
+        description: Text in the question or the answer.
+      - in: query
+        name: since
+        schema:
+          type: string
+          format: date-time
+        description: Started at this time or later.
+      - in: query
+        name: state
+        schema:
+          enum:
+          - waiting
+          - scored
+          - not_a_query
+          - sampled_out
+          - over_budget
+          - failed
+          - any_query
+          type: string
+          default: scored
+          minLength: 1
+        description: '`any_query` is `scored`, `sampled_out` and `over_budget` together.'
+      - in: query
+        name: status
+        schema:
+          enum:
+          - ok
+          - error
+          type: string
+          minLength: 1
+      - in: query
+        name: topic
+        schema:
+          type: string
+          format: uuid
+        description: Only those in the topic with this `topic_id`.
+      - in: path
+        name: track_uid
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: until
+        schema:
+          type: string
+          format: date-time
+        description: Started before this time.
+      tags:
+      - tracking
+      security:
+      - apiKey: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Topics'
+              example:
+                status: ready
+                reason: null
+                topics:
+                - topic_id: 0b0c5a52-6f0e-4a53-9d0b-7a1d2c3e4f50
+                  name: Refund
+                  examples:
+                  - How do I get a refund?
+                  - When will my refund arrive?
+                  count: 25
+                  bad_answers: 16
+                  diagnosis: retrieval_miss
+                  diagnoses:
+                    retrieval_miss: 16
+                    ok: 9
+                  problems: 0.64
+                  metrics:
+                    context_relevance:
+                      mean: 0.36
+                      ci95:
+                      - 0.157781
+                      - 0.562219
+                      count: 25
+                  worse_on:
+                  - context_relevance
+                  more_problems: true
+                  trend: null
+                overall:
+                  count: 45
+                  diagnoses:
+                    ok: 29
+                    retrieval_miss: 16
+                  problems: 0.355556
+                  metrics:
+                    context_relevance:
+                      mean: 0.644444
+                      ci95:
+                      - 0.499008
+                      - 0.789881
+                      count: 45
+                other:
+                  count: 20
+                  diagnoses:
+                    ok: 20
+                  problems: 0.0
+                  metrics:
+                    context_relevance:
+                      mean: 1.0
+                      ci95:
+                      - 1.0
+                      - 1.0
+                      count: 20
+                left_out:
+                  other: 20
+                  no_question: 3
+                  waiting: 0
+                  unscored: 0
+                placed_by_words: 0
           description: Done.
         '401':
           $ref: '#/components/responses/BadKey'
@@ -3326,6 +3772,10 @@ components:
         empty_answers:
           type: integer
           description: Jobs of 0.1.0 lack it.
+        small_talk:
+          type: integer
+          description: Rows that only greet, thank or take leave. The judged metrics
+            leave them out.
       required:
       - diagnoses
       - metrics
@@ -3727,6 +4177,50 @@ components:
       - candidate
       - candidate_row_id
       - user_input
+    EarlierMessage:
+      type: object
+      properties:
+        role:
+          type: string
+          description: '`user` or `assistant`.'
+        content:
+          type: string
+      required:
+      - content
+      - role
+    Erased:
+      type: object
+      properties:
+        erased:
+          type: integer
+          description: The number of traces.
+      required:
+      - erased
+    ErasedTrace:
+      type: object
+      properties:
+        erased:
+          type: integer
+          description: The number of traces.
+        message:
+          type: string
+      required:
+      - erased
+      - message
+    ErasureRequest:
+      type: object
+      properties:
+        metadata:
+          type: object
+          additionalProperties:
+            type: string
+            minLength: 1
+            maxLength: 1000
+          minProperties: 1
+          maxProperties: 10
+          description: A trace must have all of it.
+      required:
+      - metadata
     Error:
       type: object
       properties:
@@ -4004,6 +4498,11 @@ components:
             type: object
             additionalProperties: {}
           description: Of its own metrics, by name.
+        mask:
+          type: array
+          items:
+            type: string
+          description: The kinds of personal data replaced.
         status:
           $ref: '#/components/schemas/JobStatus'
         rows_evaluated:
@@ -4081,6 +4580,7 @@ components:
       - eval_uid
       - judge
       - judge_name
+      - mask
       - metrics_computed
       - metrics_skipped
       - name
@@ -4222,6 +4722,14 @@ components:
       - candidate_row_id
       - metrics
       - reason
+    MaskEnum:
+      enum:
+      - email
+      - phone
+      - card
+      - iban
+      - ip
+      type: string
     Message:
       type: object
       properties:
@@ -4565,6 +5073,12 @@ components:
           type: string
           minLength: 1
           description: A name from `GET /judges`. Stored scores stay as they are.
+        mask:
+          type: array
+          items:
+            $ref: '#/components/schemas/MaskEnum'
+          description: What to replace with placeholders in spans that arrive from
+            now on. Stored ones stay as they are.
       required:
       - name
     NullEnum:
@@ -4755,6 +5269,12 @@ components:
           type: string
           minLength: 1
           description: A name from `GET /judges`. Stored scores stay as they are.
+        mask:
+          type: array
+          items:
+            $ref: '#/components/schemas/MaskEnum'
+          description: What to replace with placeholders in spans that arrive from
+            now on. Stored ones stay as they are.
         active:
           type: boolean
           description: A disabled track refuses traces and scores none, but can still
@@ -4806,6 +5326,10 @@ components:
     QueryDetail:
       type: object
       properties:
+        standalone_question:
+          type: string
+          description: What the metrics read in place of `user_input`. Only where
+            there is a history.
         trace_id:
           type: string
         position:
@@ -4853,6 +5377,7 @@ components:
             - empty_input
             - invalid_value
             - no_claims
+            - small_talk
             - too_long
             - unreadable_language
             - judge_error
@@ -4867,6 +5392,11 @@ components:
         user_comment:
           type: string
           description: What the end user wrote beside their thumb.
+        history:
+          type: array
+          items:
+            $ref: '#/components/schemas/EarlierMessage'
+          description: The turns before it, oldest first, if it has any.
         retrieved_contexts:
           type: array
           items:
@@ -4974,6 +5504,10 @@ components:
     QueryRow:
       type: object
       properties:
+        standalone_question:
+          type: string
+          description: What the metrics read in place of `user_input`. Only where
+            there is a history.
         trace_id:
           type: string
         position:
@@ -5021,6 +5555,7 @@ components:
             - empty_input
             - invalid_value
             - no_claims
+            - small_talk
             - too_long
             - unreadable_language
             - judge_error
@@ -5035,6 +5570,11 @@ components:
         user_comment:
           type: string
           description: What the end user wrote beside their thumb.
+        history:
+          type: array
+          items:
+            $ref: '#/components/schemas/EarlierMessage'
+          description: The turns before it, oldest first, if it has any.
       required:
       - diagnosis
       - error
@@ -5562,6 +6102,10 @@ components:
       properties:
         row_id:
           type: integer
+        standalone_question:
+          type: string
+          description: What the metrics read in place of `user_input`. Only where
+            there is a history.
         user_input:
           type: string
         response:
@@ -5591,6 +6135,7 @@ components:
             - empty_input
             - invalid_value
             - no_claims
+            - small_talk
             - too_long
             - unreadable_language
             - judge_error
@@ -5614,6 +6159,28 @@ components:
       - retrieved_contexts
       - row_id
       - user_input
+    Session:
+      type: object
+      properties:
+        track_uid:
+          type: string
+          format: uuid
+        session_id:
+          type: string
+        queries:
+          type: array
+          items:
+            $ref: '#/components/schemas/QueryRow'
+          description: The first 200, oldest first.
+        left_out:
+          type: integer
+          description: How many came after those. The list of queries has them all,
+            with `meta.session.id`.
+      required:
+      - left_out
+      - queries
+      - session_id
+      - track_uid
     Source:
       type: object
       properties:
@@ -5623,6 +6190,9 @@ components:
           type: string
         attribute:
           type: string
+        trace_id:
+          type: string
+          description: Of the earlier query that a history was copied from.
       required:
       - attribute
       - span
@@ -5656,6 +6226,138 @@ components:
       - completion
       - prompt
       - total
+    Topic:
+      type: object
+      properties:
+        count:
+          type: integer
+        metrics:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/GroupMean'
+        diagnoses:
+          type: object
+          additionalProperties:
+            type: integer
+          description: The count of each diagnosis.
+        problems:
+          type: number
+          format: double
+          nullable: true
+          description: The share whose diagnosis is not `ok`.
+        topic_id:
+          type: string
+          format: uuid
+          description: As the filter `topic` takes it. It stays the same as queries
+            join.
+        name:
+          type: string
+          description: From its questions' own words. It may change.
+        examples:
+          type: array
+          items:
+            type: string
+          description: Up to three of its questions.
+        bad_answers:
+          type: integer
+          description: Those whose diagnosis is neither `ok` nor `unknown`.
+        diagnosis:
+          nullable: true
+          description: The commonest, which may be `ok`.
+          oneOf:
+          - $ref: '#/components/schemas/Diagnosis'
+          - $ref: '#/components/schemas/NullEnum'
+        worse_on:
+          type: array
+          items:
+            type: string
+          description: The metrics on which it is clearly worse than the rest.
+        more_problems:
+          type: boolean
+          description: Whether it clearly has more problems than the rest.
+        trend:
+          nullable: true
+          description: Set if its share of a track's queries has clearly risen.
+          oneOf:
+          - $ref: '#/components/schemas/TrendEnum'
+          - $ref: '#/components/schemas/NullEnum'
+      required:
+      - bad_answers
+      - count
+      - diagnoses
+      - diagnosis
+      - examples
+      - metrics
+      - more_problems
+      - name
+      - problems
+      - topic_id
+      - trend
+      - worse_on
+    Topics:
+      type: object
+      properties:
+        status:
+          allOf:
+          - $ref: '#/components/schemas/TopicsStatusEnum'
+          description: While it is `pending`, the topics are incomplete.
+        reason:
+          type: string
+          nullable: true
+          description: What holds the work up, if anything does.
+        topics:
+          type: array
+          items:
+            $ref: '#/components/schemas/Topic'
+          description: The one with the most bad answers is first.
+        overall:
+          allOf:
+          - $ref: '#/components/schemas/GroupFigures'
+          description: Of all scored questions, in a topic or not.
+        other:
+          allOf:
+          - $ref: '#/components/schemas/GroupFigures'
+          description: Of the questions that fit no topic.
+        left_out:
+          allOf:
+          - $ref: '#/components/schemas/TopicsLeftOut'
+          description: How many are in no topic, by the reason.
+        placed_by_words:
+          type: integer
+          description: Too many came at once to embed, so these are less sure.
+      required:
+      - left_out
+      - other
+      - overall
+      - placed_by_words
+      - reason
+      - status
+      - topics
+    TopicsLeftOut:
+      type: object
+      properties:
+        other:
+          type: integer
+          description: Questions that fit no topic.
+        no_question:
+          type: integer
+          description: Small talk and empty questions.
+        waiting:
+          type: integer
+          description: Questions that are yet to be placed.
+        unscored:
+          type: integer
+          description: Rows with no scores yet, or queries sampled out or over budget.
+      required:
+      - no_question
+      - other
+      - unscored
+      - waiting
+    TopicsStatusEnum:
+      enum:
+      - pending
+      - ready
+      type: string
     TraceState:
       enum:
       - waiting
@@ -5693,6 +6395,10 @@ components:
           type: boolean
         judge:
           type: string
+        mask:
+          type: array
+          items:
+            type: string
         created_at:
           type: string
           format: date-time
@@ -5702,6 +6408,7 @@ components:
       - created_at
       - daily_token_budget
       - judge
+      - mask
       - metrics
       - name
       - retention_days
@@ -5735,6 +6442,10 @@ components:
           type: boolean
         judge:
           type: string
+        mask:
+          type: array
+          items:
+            type: string
         created_at:
           type: string
           format: date-time
@@ -5774,6 +6485,7 @@ components:
       - daily_token_budget
       - feedback
       - judge
+      - mask
       - metrics
       - metrics_skipped
       - missing_inputs
@@ -5799,6 +6511,11 @@ components:
       required:
       - next
       - tracks
+    TrendEnum:
+      enum:
+      - new
+      - growing
+      type: string
     UnpairedRows:
       type: object
       properties:
@@ -5871,6 +6588,11 @@ components:
           minLength: 1
           default: default
           description: A name from `GET /judges`.
+        mask:
+          type: string
+          default: ''
+          description: 'What to replace with placeholders, with commas: email, phone,
+            card, iban, ip.'
       required:
       - file
     Usage:

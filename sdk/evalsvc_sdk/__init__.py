@@ -66,6 +66,9 @@ from evalsvc_sdk.review_replies import (
     ReviewerAgreement,
     ReviewQueue,
 )
+from evalsvc_sdk.shared_replies import Message
+from evalsvc_sdk.topic_replies import Topic, Topics
+from evalsvc_sdk.track_replies import Session
 
 # Importing OpenTelemetry, asyncio and tqdm takes time that a user of the client alone should not pay.
 if TYPE_CHECKING:
@@ -127,6 +130,7 @@ __all__ = [
     "JudgeAgreement",
     "Leaderboard",
     "LostScore",
+    "Message",
     "MetricAnalysis",
     "MetricComparison",
     "MetricMean",
@@ -154,8 +158,11 @@ __all__ = [
     "ReviewQueue",
     "ReviewerAgreement",
     "Row",
+    "Session",
     "Source",
     "Tokens",
+    "Topic",
+    "Topics",
     "TraceState",
     "Track",
     "TrackDetail",

@@ -72,7 +72,7 @@ class Account:
         return self.api.get(f"{base}/reviews").json()["reviews"][0]["review_uid"]
 
     def scored_query(self, track):
-        spans = rag_trace({"user.id": "42"})
+        spans = rag_trace({"user.id": "42", "session.id": "chat"})
         headers = {"evalsvc-track-uid": track, "Content-Type": PROTOBUF}
         traces = export(spans, rag_trace(failed=True), health_check(), rag_trace()[1:])
         self.api.post("/ingest/v1/traces", content=traces, headers=headers).raise_for_status()
@@ -83,7 +83,7 @@ class Account:
     def lasting_ids(self):
         job, worse_job = self.completed_job(), self.completed_job(jsonl(numbered(invented, 3)))
         ids = {"eval_uid": job, "baseline": job, "candidate": worse_job, **self.track_with_rule()}
-        ids |= {"jobs": f"{job},{worse_job}", "by": "topic", "metric_name": self.own_metric()}
+        ids |= {"jobs": f"{job},{worse_job}", "by": "topic", "session_id": "chat", "metric_name": self.own_metric()}
         return ids | {"trace_id": self.scored_query(ids["track_uid"])}
 
     def ids_for(self, path, method):
@@ -98,6 +98,9 @@ class Account:
             return {"eval_uid": self.completed_job()}
         if method != "get" and "{metric_name}" in path:
             return {"metric_name": self.own_metric()}
+        if method != "get" and "{trace_id}" in path:
+            track = self.track_with_rule()
+            return track | {"trace_id": self.scored_query(track["track_uid"])}
         if method != "get" and ("{track_uid}" in path or "ingest" in path):
             return self.track_with_rule()
         return self.lasting_ids

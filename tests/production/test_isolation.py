@@ -41,7 +41,7 @@ PAGES = ROUTES - API - ADMIN - PUBLIC - BY_SECRET - {TRIAL}
 def victim(track):
     """Real ids for every parameter that a route takes. A new parameter fails the walk until it is added here."""
     api, row = track.api, RowFactory(user_input=SECRET)
-    spans = rag_trace(row=row)
+    spans = rag_trace({"session.id": "chat"}, row=row)
     api.patch(track.path, {"name": SECRET})
     members.rename_project(api.project, SECRET)
     invitations.invite(api.project, api.user, "owner")
@@ -52,6 +52,9 @@ def victim(track):
     review = {"metric": "faithfulness", "good": True, "comment": SECRET}
     api.post(f"/oneshot/jobs/{job['eval_uid']}/reviews", {"reviews": [review | {"row_id": 0}]})
     api.post(f"{track.path}/reviews", {"reviews": [review | {"trace_id": trace_id(spans)}]})
+    # Whoever first reads topics starts the work on them, which is the one write that a reader may cause.
+    api.get(f"/oneshot/jobs/{job['eval_uid']}/topics")
+    api.get(f"{track.path}/topics")
     return {
         "metric": "faithfulness",
         "review_uid": str(Review.objects.get(collection=job["eval_uid"]).uid),
@@ -61,6 +64,8 @@ def victim(track):
         "other_uid": api.score([row], name=SECRET)["eval_uid"],
         "track_uid": track.uid,
         "trace_id": trace_id(spans),
+        "session_id": "chat",
+        "id": "chat",
         "alert_uid": rule["alert_uid"],
         "project_uid": str(api.project.uid),
         "user_uid": str(api.user.user_uid),
@@ -184,7 +189,7 @@ def test_the_pages_as_a_member(victim, api, role):
             return True
         if route.endswith("/revoke"):  # The key is someone else's.
             return False
-        if method == "GET" and not route.endswith(("/delete", "/remove")):
+        if method == "GET" and not route.endswith(("/delete", "/remove", "/erase")):
             return True
         return role == "member" and not route.startswith("/projects/")
 

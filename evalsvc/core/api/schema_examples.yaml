@@ -14,6 +14,7 @@ oneshot_jobs_get:
     name: new prompt
     params: {k: 3, branch: main}
     definitions: {}
+    mask: []
     status: completed
     rows_evaluated: 8
     columns_detected: &columns [user_input, response, retrieved_contexts]
@@ -123,6 +124,7 @@ tracks_create:
     daily_token_budget: null
     retention_days: 90
     contexts_from_prompt: false
+    mask: [email, phone]
     judge: default
     created_at: "2026-03-02T08:00:04.689313Z"
 
@@ -312,3 +314,49 @@ metrics_create:
     higher_is_better: true
     meaning: ""
     created_at: "2026-03-02T09:14:14.718257Z"
+
+oneshot_jobs_topics:
+  reply: &topics
+    status: ready
+    reason: null
+    topics:
+      - topic_id: 0b0c5a52-6f0e-4a53-9d0b-7a1d2c3e4f50
+        name: Refund
+        examples: ["How do I get a refund?", "When will my refund arrive?"]
+        count: 25
+        bad_answers: 16
+        diagnosis: retrieval_miss
+        diagnoses: {retrieval_miss: 16, ok: 9}
+        problems: 0.64
+        metrics:
+          context_relevance: {mean: 0.36, ci95: [0.157781, 0.562219], count: 25}
+        worse_on: [context_relevance]
+        more_problems: true
+        trend: null
+    overall:
+      count: 45
+      diagnoses: {ok: 29, retrieval_miss: 16}
+      problems: 0.355556
+      metrics:
+        context_relevance: {mean: 0.644444, ci95: [0.499008, 0.789881], count: 45}
+    other:
+      count: 20
+      diagnoses: {ok: 20}
+      problems: 0.0
+      metrics:
+        context_relevance: {mean: 1.0, ci95: [1.0, 1.0], count: 20}
+    left_out: {other: 20, no_question: 3, waiting: 0, unscored: 0}
+    placed_by_words: 0
+
+tracks_topics:
+  reply: *topics
+
+tracks_sessions_get:
+  reply: {track_uid: *track_uid, session_id: chat-42, queries: [*query], left_out: 0}
+
+tracks_queries_delete:
+  reply: {erased: 1, message: Erased trace 4bf92f3577b34da6a3ce929d0e0e4736}
+
+tracks_erase:
+  request: {metadata: {user.id: u7}}
+  reply: {erased: 3}
