@@ -97,7 +97,7 @@ def flagged(rng: Rng, topics: Topics, questions: Sequence[Question], bad_intent:
 
 def bad_topic_found(rng: Rng, topics: Topics, questions: Sequence[Question]) -> bool:
     """One of the data's own intents goes bad. A flagged topic has to consist mostly of it."""
-    intent = questions[rng.integers(len(questions))].intent
+    intent = questions[int(rng.integers(len(questions)))].intent
     found = flagged(rng, topics, questions, intent)
     return any(2 * sum(questions[row].intent == intent for row in topic) > len(topic) for topic in found)
 
@@ -125,12 +125,15 @@ def quality(service: Service, questions: Sequence[Question]) -> list[Target]:
         for name, part in parts.items()
     ]
     print_table(["Questions", "Topics", "In no topic", "Purity", "Right by words alone"], rows)
-    trial = {"topics": found["All"], "questions": questions}
+    found_rate, false_rate = (
+        average(partial(trial, topics=found["All"], questions=questions), trials=TRIALS)
+        for trial in (bad_topic_found, any_flagged)
+    )
     return [
         Target("Topics", len(found["All"]), "at most", 50),
         Target("Purity", purity(found["All"], questions), "at least", 0.8),
-        Target("Bad topic flagged", average(partial(bad_topic_found, **trial), trials=TRIALS), "at least", 0.95),
-        Target("Any flagged, with none bad", average(partial(any_flagged, **trial), trials=TRIALS), "at most", 0.05),
+        Target("Bad topic flagged", found_rate, "at least", 0.95),
+        Target("Any flagged, with none bad", false_rate, "at most", 0.05),
     ]
 
 

@@ -79,6 +79,7 @@ def figures(group: Tally, metrics: Mapping[str, Metric]) -> dict[str, Any]:
         "metrics": {name: _mean(name, group.scores[name]) for name in metrics},
         "diagnoses": dict(sorted(group.diagnoses.items(), key=lambda counted: -counted[1])),
         "problems": round(1 - group.passes.mean, 6) if group.diagnoses else None,
+        **({"small_talk": group.small_talk} if group.small_talk else {}),
     }
 
 

@@ -21,6 +21,9 @@ class GroupFigures(PlainSerializer):
     metrics = serializers.DictField(child=GroupMean())
     diagnoses = serializers.DictField(child=serializers.IntegerField(), help_text="The count of each diagnosis.")
     problems = serializers.FloatField(allow_null=True, help_text="The share whose diagnosis is not `ok`.")
+    small_talk = serializers.IntegerField(
+        required=False, help_text="Small talk that is `ok`, which `diagnoses` and `problems` leave out. Absent if none."
+    )
 
 
 class Group(GroupFigures):

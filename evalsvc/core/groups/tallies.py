@@ -6,10 +6,10 @@ from itertools import islice
 from typing import Any
 
 from django.db import connection
-from django.db.models import Case, Expression, Q, QuerySet, Value, When
+from django.db.models import Case, Expression, QuerySet, Subquery, Value, When
 
 from evalsvc.core.data.metadata import MAX_FILTER_CHARS
-from evalsvc.core.data.small_talk import SMALL_TALK
+from evalsvc.core.data.small_talk import HARMLESS_SMALL_TALK
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.statistics.groups import Sums
 
@@ -36,6 +36,8 @@ class Tally:
     count: int
     diagnoses: dict[str, int]
     scores: dict[str, Sums]
+    # In `count`, and in none of the diagnoses.
+    small_talk: int = 0
 
     @property
     def passes(self) -> Sums:
@@ -53,15 +55,17 @@ class Tallies:
     values: int
 
 
-def tally(samples: QuerySet[Any], label: Expression, by_metric: Mapping[str, Expression], most: int) -> Tallies:
+def tally(
+    samples: QuerySet[Any], label: Expression | Subquery, by_metric: Mapping[str, Expression], most: int
+) -> Tallies:
     metrics = list(by_metric)
     scores = {f"score_{number}": score for number, score in enumerate(by_metric.values())}
     # A greeting that was returned is no sign that a group's questions are answered well.
-    verdict = Case(When(Q(diagnosis=Diagnosis.OK) & SMALL_TALK, then=Value("")), default="diagnosis")
+    verdict = Case(When(HARMLESS_SMALL_TALK, then=Value("small_talk")), default="diagnosis")
     selected, params = samples.order_by().values(verdict=verdict, label=label, **scores).query.sql_with_params()
     sums = [
         "COUNT(*)",
-        *(f"COUNT(*) FILTER (WHERE verdict = '{diagnosis}')" for diagnosis in Diagnosis),
+        *(f"COUNT(*) FILTER (WHERE verdict = '{name}')" for name in ("small_talk", *Diagnosis)),
         *(aggregate.format(column) for column in scores for aggregate in SCORE_SUMS),
     ]
     with connection.cursor() as cursor:
@@ -73,6 +77,7 @@ def tally(samples: QuerySet[Any], label: Expression, by_metric: Mapping[str, Exp
 def _read(row: Sequence[Any], metrics: Sequence[str]) -> Tally:
     # A sum of no scores is NULL.
     figures = (figure or 0 for figure in row)
-    count = next(figures)
+    count, small_talk = islice(figures, 2)
     diagnoses = {diagnosis.value: found for diagnosis in Diagnosis if (found := next(figures))}
-    return Tally(count, diagnoses, {metric: Sums(*islice(figures, len(SCORE_SUMS))) for metric in metrics})
+    scores = {metric: Sums(*islice(figures, len(SCORE_SUMS))) for metric in metrics}
+    return Tally(count, diagnoses, scores, small_talk)

@@ -36,7 +36,9 @@ def find_groups(topic_set: TopicSet) -> list[Group]:
     """The largest first."""
     loose = topic_set.placements.filter(topic=None)
     embedded = loose.filter(basis=Basis.MEANING).order_by("-pk")
-    stored = dict(embedded.values_list("question", "vector")[:MOST_CLUSTERED])
+    stored = {
+        digest: vector for digest, vector in embedded.values_list("question", "vector")[:MOST_CLUSTERED] if vector
+    }
     if not stored:
         return []
     digests, vectors = np.array(list(stored)), unpacked(stored.values())
@@ -63,7 +65,8 @@ def _least_size(placed: int, is_first: bool) -> float:
 def save_groups(topic_set: TopicSet, groups: list[Group]) -> None:
     """Call this inside the lease's fence. Questions may have been erased since the groups were found."""
     for group in groups:
-        topic = topic_set.topics.filter(pk=group.joins).first() or Topic.objects.create(topic_set=topic_set)
+        joined = topic_set.topics.filter(pk=group.joins).first() if group.joins else None
+        topic = joined or Topic.objects.create(topic_set=topic_set)
         for digests in in_parts(group.questions):
             topic_set.placements.filter(question__in=digests).update(topic=topic)
         if not topic.placements.exists():

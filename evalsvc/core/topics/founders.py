@@ -27,7 +27,7 @@ def founders_of(topic_set: TopicSet) -> dict[Topic, Founders]:
     found = {}
     for topic in topic_set.topics.order_by("pk"):
         embedded = topic_set.placements.filter(topic=topic, basis=Basis.MEANING).order_by("pk")
-        if vectors := dict(embedded.values_list("item", "vector")[:FOUNDERS]):
+        if vectors := {item: vector for item, vector in embedded.values_list("item", "vector")[:FOUNDERS] if vector}:
             found[topic] = Founders(list(vectors), unpacked(vectors.values()))
     return found
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import Case, Exists, Expression, Subquery, TextField, Value, When
+from django.db.models import Case, Exists, Subquery, TextField, Value, When
 from django.db.models.functions import Cast
 
 from evalsvc.core.files import disk
@@ -70,7 +70,7 @@ def _pending(source: Source, reason: str | None) -> dict[str, Any]:
     return {"status": "pending", "reason": reason, "left_out": left_out, **empty}
 
 
-def _label(source: Source, topic_set: TopicSet) -> Expression:
+def _label(source: Source, topic_set: TopicSet) -> Subquery:
     label = Case(
         When(topic__isnull=False, then=Cast("topic", TextField())),
         When(pk__lte=topic_set.last_settled, then=Value(OTHER)),
