@@ -23,6 +23,12 @@ def socket():
     return span({"session.id": "s-1"}, start=START, seconds=600)
 
 
+@pytest.fixture
+def loop():
+    """With no session, its queries lend each other no history."""
+    return span(start=START, seconds=600)
+
+
 def turn(socket, number, *, searches=True, failed=False, name="chat", asked=None):
     said = {} if failed else {"output.value": f"Refund {number} takes 30 days."}
     attributes = {KIND: "CHAIN", "input.value": f"How long does refund {asked or number} take?", **said}
@@ -77,25 +83,23 @@ def test_a_retry_or_a_step_towards_the_answer_is_no_query_of_its_own(track, sock
     assert [each["response"] for each in track.queries()] == ["Refund 2 takes 30 days."]
 
 
-def test_turns_that_come_later_cost_only_themselves(track, socket, judge):
-    track.score([socket], turn(socket, 1), turn(socket, 2))
-    before, calls = at(track, socket, 1).json(), track.detail()["usage_today"]["judge_calls"]
+def test_turns_that_come_later_cost_only_themselves(track, loop, judge):
+    track.score([loop], turn(loop, 1), turn(loop, 2))
+    before, calls = at(track, loop, 1).json(), track.detail()["usage_today"]["judge_calls"]
 
-    track.score(turn(socket, 3))
+    track.score(turn(loop, 3))
 
-    assert at(track, socket, 1).json() == before
-    spent = track.detail()["usage_today"]["judge_calls"] - calls
-    assert (counted(track), spent) == (3, before["usage"]["judge_calls"])
+    assert at(track, loop, 1).json() == before
+    assert (counted(track), track.detail()["usage_today"]["judge_calls"]) == (3, calls * 3 / 2)
 
 
-def test_a_turn_that_was_overtaken_takes_its_place(track, socket):
-    track.score([socket], turn(socket, 1), turn(socket, 3))
+def test_a_turn_that_was_overtaken_takes_its_place(track, loop):
+    track.score([loop], turn(loop, 1), turn(loop, 3))
 
-    track.score(turn(socket, 2))
+    track.score(turn(loop, 2))
 
     assert [(each["position"], each["user_input"][-7]) for each in track.queries()] == [(2, "3"), (1, "2"), (0, "1")]
-    # Three metrics each, and a standalone question for all but the first.
-    assert (counted(track), StoredCell.objects.count()) == (3, 11)
+    assert (counted(track), StoredCell.objects.count()) == (3, 9)
 
 
 def test_queries_that_turn_out_to_be_parts_of_one_are_merged(track, socket, settings):

@@ -1,11 +1,11 @@
-"""Lends a query whose spans record no history the queries before it, in its session or else in its trace.
+"""Lends a query whose spans record no history the queries before it in its session.
 
 Turns arrive in any order, and several workers score them at once. So nothing waits for an earlier turn: a query is
 judged with those that are known, and is judged again if it turns out to have missed one.
 """
 
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from django.utils import timezone
@@ -24,10 +24,7 @@ NEIGHBOURS = 4 * LENT_TURNS
 # What an app sends when it has no id, which makes one session of all its users.
 NO_SESSION = ("", "default", "none", "null", "undefined", "unknown")
 
-TURN_FIELDS = (
-    *("track", "trace_id", "position", "started_at", "latency_ms", "status"),
-    *("user_input", "response", "metadata", "sources"),
-)
+TURN_FIELDS = ("track", "trace_id", "started_at", "status", "user_input", "response", "metadata", "sources")
 
 
 def is_borrowed(trace: Trace) -> bool:
@@ -79,49 +76,36 @@ def _place(query: Trace) -> tuple[datetime, int]:
 
 
 def _earlier_turns(query: Trace, in_hand: Iterable[Trace]) -> list[Trace]:
+    if not (session_id := _session(query)):
+        return []
     unstored = {each.pk: each for each in in_hand if _leads_to(each, query)}
-    nearest = []
-    if session_id := _session(query):
-        recent = index_of(query.track_id, session_id).filter(
-            started_at__range=(query.started_at - MEMORY, query.started_at)
-        )
-        indexed = list(recent.reverse().values_list("trace_id", flat=True)[: MAX_TURNS + 1])
-        if len({*indexed, *unstored, query.pk}) > MAX_TURNS:
-            # Nobody says so much in half a day. The app gives everyone this id.
-            return []
-        nearest += [pk for pk in indexed if pk != query.pk][:NEIGHBOURS]
-    if query.position:
-        nearest += _in_its_trace(query, query.position - NEIGHBOURS, query.position - 1)
+    recent = index_of(query.track_id, session_id).filter(
+        started_at__range=(query.started_at - MEMORY, query.started_at)
+    )
+    indexed = list(recent.reverse().values_list("trace_id", flat=True)[: MAX_TURNS + 1])
+    if len({*indexed, *unstored, query.pk}) > MAX_TURNS:
+        # Nobody says so much in half a day. The app gives everyone this id.
+        return []
+    nearest = [pk for pk in indexed if pk != query.pk][:NEIGHBOURS]
     stored = Trace.objects.filter(pk__in=set(nearest) - set(unstored)).only(*TURN_FIELDS)
     earlier = [*unstored.values(), *(each for each in stored if _leads_to(each, query))]
     return sorted(earlier, key=_place)[-LENT_TURNS:]
 
 
 def _itself_and_later(query: Trace) -> list[int]:
-    """Those that could have it in their history, and itself if it could have one."""
-    found = _in_its_trace(query, max(query.position, 1), query.position + NEIGHBOURS)
-    if session_id := _session(query):
-        following = index_of(query.track_id, session_id).filter(started_at__gte=query.started_at)
-        found += [query.pk, *following.values_list("trace_id", flat=True)[:NEIGHBOURS]]
-    return found
-
-
-def _in_its_trace(query: Trace, first: int, last: int) -> list[int]:
-    same = Trace.objects.filter(track=query.track_id, trace_id=query.trace_id, position__range=(first, last))
-    return list(same.values_list("pk", flat=True))
+    """Those whose history it could bear on."""
+    if not (session_id := _session(query)):
+        return []
+    following = index_of(query.track_id, session_id).filter(started_at__gte=query.started_at)
+    return [query.pk, *following.values_list("trace_id", flat=True)[:NEIGHBOURS]]
 
 
 def _leads_to(earlier: Trace, query: Trace) -> bool:
     """Whether one is an earlier turn of the other's conversation."""
-    if not earlier.status or earlier.track_id != query.track_id or _place(earlier) >= _place(query):
+    if not earlier.status or earlier.track_id != query.track_id or _session(earlier) != _session(query):
         return False
-    gap = query.started_at - earlier.started_at
     users = {each.metadata[USER_ID] for each in (earlier, query) if USER_ID in each.metadata}
-    if gap > MEMORY or len(users) > 1 or _session(earlier) != _session(query):
-        return False
-    # The queries of a batch share a trace too, but only in a chat must each wait for the last one's answer.
-    had_ended = gap >= timedelta(milliseconds=earlier.latency_ms or 0)
-    return _session(query) is not None or (earlier.trace_id == query.trace_id and had_ended)
+    return len(users) <= 1 and _place(earlier) < _place(query) and query.started_at - earlier.started_at <= MEMORY
 
 
 def _as_history(turns: list[Trace]) -> History | None:
