@@ -84,6 +84,15 @@ def is_off_topic(assignment: Assignment) -> bool:
     return diagnose(assignment.sample, {RELEVANCY: assignment.cells[RELEVANCY]}) == Diagnosis.OFF_TOPIC
 
 
+def is_irrelevant(assignment: Assignment) -> bool:
+    """By the score alone, as for an answer that was reworded."""
+    return is_off_topic(replace(assignment, sample=replace(assignment.sample, history=())))
+
+
+def is_miss(assignment: Assignment) -> bool:
+    return diagnose(assignment.sample, assignment.cells) == Diagnosis.RETRIEVAL_MISS
+
+
 def blamed(follow_ups: Sequence[FollowUp]) -> float:
     return fmean(is_blamed(each.right) for each in follow_ups)
 
@@ -99,7 +108,8 @@ FIGURES: dict[str, Callable[[Sequence[FollowUp]], float]] = {
     "AUROC, own passages against another conversation's": separation,
     "Another conversation's passages called a miss": lambda some: fmean(is_blamed(each.elsewhere) for each in some),
     "The previous answer called off topic": lambda some: fmean(is_off_topic(each.behind) for each in some),
-    "The same, or a miss as the only passage": lambda some: fmean(is_blamed(each.behind) for each in some),
+    "The same, by its score alone": lambda some: fmean(is_irrelevant(each.behind) for each in some),
+    "That answer as the only passage called a miss": lambda some: fmean(is_miss(each.behind) for each in some),
 }
 
 

@@ -66,7 +66,7 @@ class JudgeConfig:
         inputs = list(metric.read(sample.judged).values())
         # Or such a cell would take the score that the bare words once got.
         obstacle = obstacle_in_turn(sample, metric)
-        follow_up = [sample.follow_up] if sample.follow_up and "user_input" in metric.inputs else None
+        follow_up = sample.follow_up if "user_input" in metric.inputs else None
         return _digest(self.identity, metric.name, inputs, *filter(None, (metric.rule, obstacle, follow_up)))
 
 

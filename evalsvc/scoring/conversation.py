@@ -27,6 +27,14 @@ class Message(NamedTuple):
 History = tuple[Message, ...]
 
 
+class FollowUp(NamedTuple):
+    """The user's own words, where the metrics read a standalone question in their place."""
+
+    message: str
+    # Empty if the user had asked nothing.
+    asked_before: str
+
+
 def history_in(metadata: Mapping[str, Any]) -> History:
     """Its name matches as the other columns' do, in any case and with outer spaces."""
     return as_history(next((value for name, value in metadata.items() if name.strip().lower() == HISTORY), None)) or ()
@@ -44,6 +52,8 @@ def as_history(value: object) -> History | None:
 
 def before_turn(history: History, user_input: str, response: str | None) -> History:
     """Many apps log their list of messages after adding the turn itself to it."""
+    if not history:
+        return history
     asked, answered = Message(USER, user_input), Message(ASSISTANT, response or "")
     if history[-2:] == (asked, answered):
         return history[:-2]

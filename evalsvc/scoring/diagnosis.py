@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from evalsvc.scoring.evidence import EVEN_CHANCE
 from evalsvc.scoring.refusals import is_plain_refusal
+from evalsvc.scoring.repeats import repeats_last_answer
 from evalsvc.scoring.samples import Cell, NullReason, Sample
 
 
@@ -22,12 +23,13 @@ class Diagnosis(StrEnum):
 
 RETRIEVAL_FLOOR = 0.5
 FAITHFULNESS_FLOOR = 0.75
+CORRECTNESS, CORRECTNESS_FLOOR = ("answer_correctness", "factual_correctness"), 0.5
 # In order, since an earlier fault tends to cause the later ones. Each reads the first of its metrics that has a score.
 RULES = (
     (Diagnosis.RETRIEVAL_MISS, ("context_recall", "context_relevance", "retrieval_recall"), RETRIEVAL_FLOOR),
     (Diagnosis.OFF_TOPIC, ("response_relevancy",), 0.3),
     (Diagnosis.HALLUCINATION, ("faithfulness",), FAITHFULNESS_FLOOR),
-    (Diagnosis.WRONG_ANSWER, ("answer_correctness", "factual_correctness"), 0.5),
+    (Diagnosis.WRONG_ANSWER, CORRECTNESS, CORRECTNESS_FLOOR),
 )
 
 BARE_REFUSAL = re.compile(
@@ -61,7 +63,14 @@ def diagnose(sample: Sample, cells: Mapping[str, Cell]) -> Diagnosis:
     if refused:
         return Diagnosis.REFUSAL
     unsure = refused is None and sample.answerable is True and "refusal_accuracy" in cells
-    return _by_scores(cells, undecided=unsure or not sample.response.strip())
+    diagnosis = _by_scores(cells, undecided=unsure or not sample.response.strip())
+    return Diagnosis.OFF_TOPIC if diagnosis != Diagnosis.RETRIEVAL_MISS and _is_behind(sample, cells) else diagnosis
+
+
+def _is_behind(sample: Sample, cells: Mapping[str, Cell]) -> bool:
+    """A reference may show that the same answer was right again."""
+    is_right = any((cells[name].value or 0) >= CORRECTNESS_FLOOR for name in CORRECTNESS if name in cells)
+    return "response_relevancy" in cells and not is_right and repeats_last_answer(sample)
 
 
 def _has_refused(response: str, answerable: bool | None, cells: Mapping[str, Cell]) -> bool | None:

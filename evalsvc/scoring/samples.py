@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
-from evalsvc.scoring.conversation import HISTORY, History, before_turn, history_in
+from evalsvc.scoring.conversation import HISTORY, USER, FollowUp, History, before_turn, history_in
 from evalsvc.scoring.reasoning import without_reasoning
 from evalsvc.scoring.small_talk import is_courteous, is_pleasantry
 
@@ -46,12 +47,14 @@ class Sample:
             return self.rewrite.evidence.get("question")
         return self.user_input if self.history and self.is_small_talk else None
 
-    @property
-    def follow_up(self) -> str | None:
-        """The user's own words, where a standalone question takes their place."""
-        return self.user_input if self.rewrite else None
+    @cached_property
+    def follow_up(self) -> FollowUp | None:
+        if not self.rewrite:
+            return None
+        asked = (text for role, text in reversed(self.history) if role == USER and not is_pleasantry(text))
+        return FollowUp(self.user_input, next(asked, ""))
 
-    @property
+    @cached_property
     def is_small_talk(self) -> bool:
         """Without a history the reply has to show it too, since "Hello" may be a song that the user looked up."""
         if is_pleasantry(self.user_input, self.history):

@@ -19,7 +19,7 @@ from evalsvc.scoring.judges.embedded.embedder import EmbeddedEmbedder
 from evalsvc.scoring.judges.embedded.judge import EmbeddedJudge
 from evalsvc.scoring.judges.embedded.threads import ModelThreads
 from evalsvc.scoring.metrics import STANDARD
-from evalsvc.scoring.samples import Assignment, Sample, Usage
+from evalsvc.scoring.samples import Assignment, Cell, Sample, Usage
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "ferry.jsonl"
 CASES = Path(__file__).parents[1] / "cases"
@@ -341,6 +341,19 @@ def test_relevance_reads_past_the_models_window(score):
     context = "The lighthouse was built of grey stone. " * 150 + "\nRefunds take 30 days to reach your account."
     sample = Sample("How long do refunds take?", "A month.", (context,))
     assert score(sample, "context_relevance") == {"context_relevance": 1}
+
+
+def test_a_search_that_stayed_with_the_previous_question_is_a_miss(score):
+    def relevance(context, asked_before="How many vacation days do employees get?"):
+        rewrite = Cell(1, evidence={"question": "What about parental leave? (vacation days employees)"})
+        sample = Sample("What about parental leave?", "-", (context,), rewrite=rewrite)
+        return score(sample.with_metadata({"history": [["user", asked_before]]}), "context_relevance")[
+            "context_relevance"
+        ]
+
+    assert relevance("Full-time employees get 28 vacation days a year.") < 0.5
+    assert relevance("Parents may take 16 weeks of paid parental leave.") >= 0.5
+    assert relevance("Parents may take 16 weeks of paid parental leave.", asked_before="why " * 450) >= 0.5
 
 
 def test_a_question_too_long_to_read_is_refused(score):

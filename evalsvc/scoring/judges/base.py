@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from evalsvc.scoring.conversation import FollowUp
 from evalsvc.scoring.samples import Usage
 
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -27,8 +28,7 @@ class Caller:
 
     project: str
     usage: Usage
-    # The user's own words, where the metrics read a standalone question in their place.
-    follow_up: str | None = None
+    follow_up: FollowUp | None = None
 
 
 class Judge(Protocol):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from evalsvc.scoring.concurrency import shared_result, stop, together
+from evalsvc.scoring.conversation import FollowUp
 from evalsvc.scoring.errors import CellError
 from evalsvc.scoring.judges.base import Caller, Embedder, Judge, Prompt, Reply, Vector
 from evalsvc.scoring.samples import Usage
@@ -22,7 +23,7 @@ class SharedJudge:
 
     def __init__(self, judge: Judge) -> None:
         self._judge = judge
-        self._calls: dict[tuple[str, int, str | None], asyncio.Task[list[Any]]] = {}
+        self._calls: dict[tuple[str, int, FollowUp | None], asyncio.Task[list[Any]]] = {}
 
     async def ask(self, prompt: Prompt, reply_type: type[Reply], caller: Caller, count: int = 1) -> list[Reply]:
         # A prompt spells out its reply's schema, so equal prompts have reply types of the same shape.

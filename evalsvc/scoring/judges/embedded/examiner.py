@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from evalsvc.scoring.concurrency import together
-from evalsvc.scoring.conversation import History
+from evalsvc.scoring.conversation import FollowUp, History
 from evalsvc.scoring.errors import CellError
 from evalsvc.scoring.evidence import EVEN_CHANCE
 from evalsvc.scoring.judges.base import Vector
@@ -40,6 +40,8 @@ SURELY_OPEN = 0.85
 CLAIMS_TRIED = 2
 
 MAX_QUESTION_CHARS = 2000
+# Of the previous question, which must fit the model's window in any script.
+MAX_EARLIER_CHARS = 300
 # Across languages every sentence of the source has to be embedded.
 MAX_SENTENCES_ACROSS = 2000
 
@@ -139,22 +141,31 @@ class Examiner:
         return await self.verify(claims, answer)
 
     async def rate(
-        self, question: str, context: str, thresholds: tuple[float, float], follow_up: str | None = None
+        self, question: str, context: str, thresholds: tuple[float, float], follow_up: FollowUp | None = None
     ) -> int:
         """Rate a context by its best passage: 0 is irrelevant, 1 partly relevant and 2 relevant."""
         _check_length(question)
-        readings = follow_ups.readings(question, follow_up) if follow_up else [question]
-        partly_relevant, relevant = (each - FOLLOW_UP_ALLOWANCE * bool(follow_up) for each in thresholds)
+        readings = follow_ups.readings(question, follow_up.message) if follow_up else [question]
+        partly_relevant, relevant = thresholds
         rating = 0
         passages = await self.text_thread.run(self.project, split_passages, context)
         # An English web page has its "Vea esta página en español", which is no reason to load another model.
         is_english = await self.text_thread.run(self.project, languages_in, "\n".join(passages)) == {ENGLISH}
         for reading, passage in product(readings, passages):
             score = await self._relevance(reading, passage, is_english)
+            if follow_up and partly_relevant - FOLLOW_UP_ALLOWANCE <= score < relevant:
+                score += await self._allowance(score, follow_up.asked_before, passage, is_english)
             if score >= relevant:
                 return 2
             rating = max(rating, int(score >= partly_relevant))
         return rating
+
+    async def _allowance(self, score: float, asked_before: str, passage: str, is_english: bool) -> float:
+        """Zero for a passage that fits the previous question far better: the search may have stayed with that."""
+        if not asked_before:
+            return FOLLOW_UP_ALLOWANCE
+        earlier_score = await self._relevance(asked_before[-MAX_EARLIER_CHARS:], passage, is_english)
+        return FOLLOW_UP_ALLOWANCE if earlier_score < score + FOLLOW_UP_ALLOWANCE else 0
 
     async def _relevance(self, question: str, passage: str, is_english: bool) -> float:
         asked, told = await self._languages(question, passage)

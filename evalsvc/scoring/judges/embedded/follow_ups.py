@@ -41,6 +41,10 @@ OFFER = re.compile(
     r"(?: (?:know|hear|learn|tell you|explain)(?: more)?(?: about)?)? (?P<what>[^?]+?)(?:,? if you\b.*)?\W*$",
     re.IGNORECASE,
 )
+TELL_ME = "Tell me about: "
+ORDINALS = {"first": 0, "former": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "last": -1, "latter": -1}
+CHOICE = re.compile(rf"\bthe ({'|'.join(ORDINALS)})(?: (?:one|option)\b|(?=\W*$))", re.IGNORECASE | re.ASCII)
+QUESTION_WORD = re.compile(r"\b(?:how(?! about)|why|when|where|who)\b", re.IGNORECASE)
 NO_ACCEPTANCE = re.compile(r"\b(?:no|nope|not|don't|why)\b", re.IGNORECASE)
 BARE_NO = re.compile(r"\W*(?:no|nope|nah|not (?:now|really))\W*", re.IGNORECASE)
 REMARK = re.compile(
@@ -57,6 +61,9 @@ def standalone_question(message: str, history: History) -> str:
     answer = _sentences(history[-1].content) if history[-1].role == ASSISTANT else []
     if not (_own_words(message) or NO_ACCEPTANCE.search(message)) and answer and (offered := _offered(answer[-1])):
         return _with_subject(offered, questions, answer)
+    if answer and (chosen := _chosen(message, history[-1].content)):
+        asks_more = _own_words(CHOICE.sub("", message)) or QUESTION_WORD.search(message)
+        return f"{message.strip()} ({chosen})" if asks_more else TELL_ME + chosen
     return _with_subject(message, questions, answer) if _leans_back(message, answer) else message
 
 
@@ -73,16 +80,28 @@ def may_be_small_talk(message: str) -> bool:
 def readings(question: str, message: str) -> list[str]:
     """What to rate a passage against. A subject that was wrongly added must not cost the right passage its rating.
 
-    Nor must the chatter around a question, so the questions in a longer message are read alone too.
+    Nor must the chatter around a question, so the questions in a longer message, and what was offered or
+    chosen, are read alone too.
     """
     asked = [each for each in split_sentences(message) if each.endswith(QUESTION_MARKS) and len(_own_words(each)) > 1]
-    return list(dict.fromkeys([question, *filter(_own_words, [message]), *asked[-QUESTIONS_READ_ALONE:]]))
+    named = [question.removeprefix(TELL_ME).partition(" (")[0]] if question.startswith(TELL_ME) else []
+    return list(dict.fromkeys([question, *named, *filter(_own_words, [message]), *asked[-QUESTIONS_READ_ALONE:]]))
 
 
 def _offered(sentence: str) -> str | None:
     if offer := OFFER.search(sentence):
-        return f"Tell me about: {offer['what']}" if _own_words(offer["what"]) else None
+        return TELL_ME + offer["what"] if _own_words(offer["what"]) else None
     return sentence if sentence.endswith(QUESTION_MARKS) else None
+
+
+def _chosen(message: str, answer: str) -> str:
+    """What "the second one" stands for: an item of the answer's list, or of the names in one of its sentences."""
+    if not (choice := CHOICE.search(message)):
+        return ""
+    listed = [line.text for line in read_lines(answer) if line.depth == 1]
+    items = next((each for each in (listed, *map(NAME.findall, _sentences(answer))) if len(each) > 1), [])
+    place = ORDINALS[choice[1].lower()]
+    return " ".join(_own_words(items[place])[:MAX_SUBJECT_WORDS]) if items and place < len(items) else ""
 
 
 def _leans_back(message: str, answer: list[str]) -> bool:

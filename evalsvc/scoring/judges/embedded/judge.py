@@ -15,7 +15,7 @@ from ragas.metrics.collections.factual_correctness import util as factual
 from ragas.metrics.collections.faithfulness import util as faithfulness
 from ragas.metrics.collections.noise_sensitivity import util as noise
 
-from evalsvc.scoring.conversation import Message
+from evalsvc.scoring.conversation import FollowUp, Message
 from evalsvc.scoring.judges.base import Caller, Prompt, Reply
 from evalsvc.scoring.judges.embedded.classifiers import Models
 from evalsvc.scoring.judges.embedded.examiner import LENIENT, STRICT, Examiner, Verdict
@@ -61,7 +61,7 @@ def _with_confidence(item_type: type[BaseModel]) -> type[BaseModel]:
     return create_model(item_type.__name__, __base__=item_type, confidence=(float, ...))
 
 
-async def _answer(prompt: Prompt, examiner: Examiner, follow_up: str | None) -> Fields:
+async def _answer(prompt: Prompt, examiner: Examiner, follow_up: FollowUp | None) -> Fields:
     match task := prompt.task:
         case Turn():
             history = tuple(Message(each.role, each.content) for each in task.history)
