@@ -1,6 +1,7 @@
 """The geometry of the charts, which the templates draw as SVG. Positions are percentages of the plot."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
@@ -15,7 +16,7 @@ from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
 from evalsvc.scoring.metrics.metric import Metric
 from tracking.models import QueryStatus, Track
 from tracking.selectors import ANY_QUERY
-from tracking.totals import all_thumbs
+from tracking.totals import SMALL_TALK, all_thumbs, outcomes
 
 STEPS = {"hour": timedelta(hours=1), "day": timedelta(days=1)}
 NAMES = {"hour": "%d %b, %H:%M", "day": "%d %b %Y"}
@@ -52,6 +53,10 @@ class Slot:
     name: str
     since: str
     until: str
+
+    @property
+    def outcomes(self) -> dict[str, int]:
+        return outcomes(self.bucket)
 
     @property
     def middle(self) -> float:
@@ -148,15 +153,22 @@ def _in_link(time: datetime) -> str:
 
 def _diagnoses(slots: list[Slot]) -> Chart:
     """Shares, not counts, so that a quiet hour in which everything fails stands as tall as a busy one."""
-    totals = {name: sum(slot.bucket["diagnoses"][name] for slot in slots) for name in STACKED}
-    count = sum(slot.bucket["count"] for slot in slots)
+    totals: Counter[str] = Counter()
     readings, boxes = [], []
     for slot in slots:
-        counts = {name: slot.bucket["diagnoses"][name] for name in STACKED}
-        readings.append((slot, ", ".join(f"{DIAGNOSES[name].name} {n:,}" for name, n in counts.items() if n)))
-        boxes += slot.stack(counts, top=slot.bucket["count"])
+        found = slot.outcomes
+        totals.update(found)
+        counts = {name: found[name] for name in STACKED}
+        words = [f"{DIAGNOSES[name].name} {n:,}" for name, n in counts.items() if n]
+        words += [f"{found[SMALL_TALK]:,} small talk left out"] if found[SMALL_TALK] else []
+        readings.append((slot, ", ".join(words)))
+        boxes += slot.stack(counts, top=sum(counts.values()))
+    count = totals.total() - totals[SMALL_TALK]
     legend = f"{number(count - totals[Diagnosis.OK])} of {number(count)} scored queries are not OK"
-    return Chart("Diagnoses", legend, "100%", readings, boxes, keys={name: n for name, n in totals.items() if n})
+    if totals[SMALL_TALK]:
+        legend += f", leaving out {number(totals[SMALL_TALK])} of small talk"
+    keys = {name: totals[name] for name in STACKED if totals[name]}
+    return Chart("Diagnoses", legend, "100%", readings, boxes, keys=keys)
 
 
 def _quality(slots: list[Slot], about: Metric) -> Chart:

@@ -8,15 +8,14 @@ from typing import Any
 
 from dashboard.documents import Document, documents_of
 from dashboard.passages import Passage, PassageFinder
-from dashboard.wording import Meaning
+from dashboard.wording import SMALL_TALK
 from evalsvc.core.models import ScoredSample
 from evalsvc.scoring.conversation import HISTORY, as_history
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.evidence import is_doubtful
 from evalsvc.scoring.metrics.metric import Catalogue
+from evalsvc.scoring.repeats import repeats_last_answer
 from evalsvc.scoring.samples import NullReason
-
-SMALL_TALK = Meaning("Small talk", "plain", "Nothing was asked, so nothing was checked.")
 
 
 @dataclass(frozen=True)
@@ -62,6 +61,7 @@ def explain(sample: ScoredSample, catalogue: Catalogue) -> dict[str, Any]:
         "has_reasoning": inputs.judged.response != sample.response,
         "history": inputs.history,
         "small_talk": SMALL_TALK if is_harmless_small_talk(sample) else None,
+        "is_repeat": sample.diagnosis == Diagnosis.OFF_TOPIC and repeats_last_answer(inputs),
         "answerable": inputs.answerable,
         "documents": documents,
         "claims": claims,

@@ -30,6 +30,9 @@ DIAGNOSES: dict[str, Meaning] = {
     ),
     Diagnosis.UNKNOWN: Meaning("Unknown", "plain", "The answer or a score is missing, or a claim is in doubt."),
 }
+SMALL_TALK = Meaning("Small talk", "plain", "Nothing was asked, so nothing was checked.")
+# Small talk that is stored as `ok` is shown apart.
+OUTCOMES = DIAGNOSES | {"small_talk": SMALL_TALK}
 
 NULL_REASONS: dict[str, str] = {
     NullReason.MISSING_INPUT: "an input is missing",

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from evalsvc.core.data.small_talk import SMALL_TALK
+from evalsvc.core.data.small_talk import HARMLESS_SMALL_TALK, SMALL_TALK
 from evalsvc.core.files import storage
 from evalsvc.scoring.cells import DECIMALS
 from evalsvc.scoring.diagnosis import Diagnosis
@@ -40,7 +40,7 @@ def analyse_job(job: Job) -> dict[str, Any]:
         for metric, scores in selectors.scores_by_metric(job).items()
     }
     answers = job.rows.exclude(response=None).values_list("response", flat=True).iterator(100)
-    small_talk = sum(NullReason.SMALL_TALK in row.values() for row in null_reasons)
+    small_talk = job.rows.filter(HARMLESS_SMALL_TALK).count()
     return {
         "metrics": metrics,
         "diagnoses": Counter(job.rows.values_list("diagnosis", flat=True)),

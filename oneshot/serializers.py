@@ -151,7 +151,7 @@ class Analysis(PlainSerializer):
     diagnoses = serializers.DictField(child=serializers.IntegerField())
     empty_answers = serializers.IntegerField(required=False, help_text="Jobs of 0.1.0 lack it.")
     small_talk = serializers.IntegerField(
-        required=False, help_text="Rows that only greet, thank or take leave. The judged metrics leave them out."
+        required=False, help_text="How many of the `ok` were only small talk, and so unchecked. Absent if none."
     )
 
 

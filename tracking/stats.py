@@ -11,6 +11,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from evalsvc.core.data.db import in_batches
+from evalsvc.core.data.small_talk import HARMLESS_SMALL_TALK
 from tracking.models import QUERY_STATES, UNSCORED_STATES, Trace, TraceState, Track, TrackHour
 from tracking.selectors import ANY_QUERY, Filters, count_candidates, filtered_traces, matching_ids
 from tracking.totals import FIELDS, STORED_FIELDS, Totals
@@ -127,7 +128,7 @@ def _read_hours(
     traces: QuerySet[Trace], apart: Collection[str] = UNSCORED_STATES, bucket: str = "hour"
 ) -> Iterator[tuple[datetime, Totals]]:
     """Queries in the states `apart` are only tallied, as unscored. Thinly spread ones are far quicker to sum by day."""
-    queries = traces.values("started_at", "state", *FIELDS).iterator(QUERIES_AT_ONCE)
+    queries = traces.values("started_at", "state", *FIELDS, small_talk=HARMLESS_SMALL_TALK).iterator(QUERIES_AT_ONCE)
     while some := list(islice(queries, QUERIES_AT_ONCE)):
         by_hour: defaultdict[datetime, tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
         for query in some:

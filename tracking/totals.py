@@ -19,13 +19,15 @@ from evalsvc.scoring.statistics.summary import score_interval
 # Latencies are counted in bins that are each 2% wider than the last. A bin stands for the mean of what is in it.
 BIN_RATIO = 1.02
 
-# What `Totals.of` reads from a trace.
+# What `Totals.of` reads from a trace, beside whether it is `SMALL_TALK`.
 FIELDS = ("status", "latency_ms", "tokens", "scores", "diagnosis")
 STORED_FIELDS = ("sums", "latencies", "tallies", "metrics")
 PERCENTILES = {"p50": 0.5, "p95": 0.95}
 TOKEN_KINDS = ("prompt", "completion", "total")
 DIAGNOSES = [diagnosis.value for diagnosis in Diagnosis]
 UNSCORED, UNSCORED_ERRORS = "unscored", "unscored_errors"
+# The tally of those `ok` queries that were only small talk.
+SMALL_TALK = "small_talk"
 # The tallies of the thumbs on unscored queries, by their score.
 THUMBS = {1.0: "thumbs_up", 0.0: "thumbs_down"}
 
@@ -46,6 +48,7 @@ class Totals:
     @classmethod
     def of(cls, queries: list[dict[str, Any]], unscored: Sequence[dict[str, Any]] = ()) -> "Totals":
         tallies = Counter(query["diagnosis"] for query in queries if query["diagnosis"])
+        tallies[SMALL_TALK] = sum(bool(query.get(SMALL_TALK)) for query in queries)
         tallies.update({UNSCORED: len(unscored), UNSCORED_ERRORS: _errors(unscored)})
         tallies.update(THUMBS[each["scores"][USER_FEEDBACK]] for each in unscored if USER_FEEDBACK in each["scores"])
         totals = cls(tallies=+tallies)
@@ -115,6 +118,7 @@ class Totals:
             "count": int(count),
             "errors": int(errors),
             "diagnoses": {name: self.tallies.get(name, 0) for name in DIAGNOSES},
+            **({SMALL_TALK: self.tallies[SMALL_TALK]} if self.tallies.get(SMALL_TALK) else {}),
             "unscored": {"count": self.unscored, "errors": self.tallies.get(UNSCORED_ERRORS, 0), **thumbs},
             "latency_ms": self._percentiles(),
             "tokens": dict(zip(TOKEN_KINDS, map(int, tokens), strict=True)),
@@ -142,6 +146,12 @@ def all_thumbs(bucket: Mapping[str, Any]) -> dict[str, Any] | None:
     up, down = (bucket["unscored"].get(name, 0) for name in THUMBS.values())
     count, good = scored["count"] + up + down, round(scored["count"] * scored["mean"]) + up
     return _mean(USER_FEEDBACK, count, good, good) if count else None
+
+
+def outcomes(bucket: Mapping[str, Any]) -> dict[str, int]:
+    """A report's diagnoses with small talk apart from `ok`, since it shows nothing about the app's answers."""
+    diagnoses, small_talk = bucket["diagnoses"], bucket.get(SMALL_TALK, 0)
+    return {**diagnoses, Diagnosis.OK: diagnoses.get(Diagnosis.OK, 0) - small_talk, SMALL_TALK: small_talk}
 
 
 def _errors(queries: Sequence[dict[str, Any]]) -> int:

@@ -1,5 +1,6 @@
 """A job and its rows."""
 
+from collections import Counter
 from typing import Any
 from uuid import UUID
 
@@ -62,6 +63,7 @@ def _summary(job: Job) -> dict[str, Any]:
     if not (job.summary and job.analysis):
         return {}
     analyses = job.analysis["metrics"]
+    diagnoses = Counter(job.analysis["diagnoses"]) - Counter(ok=job.analysis.get("small_talk", 0))
     return {
         "metrics": [
             {
@@ -73,7 +75,8 @@ def _summary(job: Job) -> dict[str, Any]:
             }
             for name in job.metrics
         ],
-        "diagnoses": sorted(job.analysis["diagnoses"].items(), key=lambda counted: -counted[1]),
+        "diagnoses": diagnoses.most_common(),
+        "asked": diagnoses.total(),
     }
 
 

@@ -6,9 +6,9 @@ from enum import Enum, auto
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from dashboard.explanation import SMALL_TALK, is_harmless_small_talk
+from dashboard.explanation import is_harmless_small_talk
 from dashboard.pages.base import PageRequest, page
-from dashboard.wording import DIAGNOSES, STATES, Meaning
+from dashboard.wording import DIAGNOSES, SMALL_TALK, STATES, Meaning
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
 from tracking.models import QueryStatus, Trace, TraceState

@@ -65,15 +65,18 @@ def _standing(track: Track, health: Health) -> dict[str, Any]:
 def _last_day(track: Track, totals: dict[str, Any]) -> dict[str, Any]:
     metric = _lead_metric(track, totals["metrics"])
     faults = {name: count for name, count in totals["diagnoses"].items() if name != Diagnosis.OK and count}
+    small_talk = totals.get("small_talk", 0)
     return {
         "count": totals["count"],
         "unscored": totals["unscored"]["count"],
         "errors": charts.whole_count(totals, "errors"),
+        "small_talk": small_talk,
+        "asked": totals["count"] - small_talk,
         "not_ok": sum(faults.values()),
         "commonest_fault": max(faults, key=faults.__getitem__, default=None),
         "metric": metric,
         "scores": totals["metrics"].get(metric),
-        "left_out": charts.left_out(totals, metric),
+        "left_out": max(charts.left_out(totals, metric) - small_talk, 0),
     }
 
 

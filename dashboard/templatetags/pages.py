@@ -11,7 +11,7 @@ from django.utils.html import conditional_escape, format_html
 from django.utils.safestring import mark_safe
 
 from dashboard import wording
-from dashboard.explanation import SMALL_TALK, is_harmless_small_talk
+from dashboard.explanation import is_harmless_small_talk
 from dashboard.pages.base import with_filters
 from evalsvc.core.files import disk
 from evalsvc.core.files.storage import absolute_url
@@ -25,7 +25,7 @@ register = template.Library()
 register.filter(wording.label)
 register.filter(time_left)
 register.filter("null_reason", lambda reason: wording.NULL_REASONS[reason])
-register.filter("diagnosis", lambda name: wording.DIAGNOSES[name])
+register.filter("diagnosis", lambda name: wording.OUTCOMES[name])
 register.filter("scope", lambda name: wording.SCOPES[name])
 register.simple_tag(disk.problem, name="disk_problem")
 
@@ -93,12 +93,12 @@ def badge(text: str, tone: str = "plain") -> str:
 
 @register.simple_tag
 def diagnosis_badge(name: str) -> str:
-    return badge(*wording.DIAGNOSES[name][:2])
+    return badge(*wording.OUTCOMES[name][:2])
 
 
 @register.simple_tag
 def outcome_badge(sample: ScoredSample) -> str:
-    return badge(SMALL_TALK.name) if is_harmless_small_talk(sample) else diagnosis_badge(sample.diagnosis)
+    return diagnosis_badge("small_talk" if is_harmless_small_talk(sample) else sample.diagnosis)
 
 
 @register.simple_tag(takes_context=True)

@@ -77,10 +77,17 @@ def _summary(job: Job) -> Iterator[str]:
 
 def _analysis(job: Job) -> Iterator[str]:
     if analysis := job["analysis"]:
-        yield from ("", f"Diagnoses: {counts_text(analysis['diagnoses'])}")
+        yield from ("", diagnoses_line(job))
         for metric, found in analysis["metrics"].items():
             if found["nulls"]:
                 yield f"Null {metric}: {counts_text(found['nulls'])}"
+
+
+def diagnoses_line(job: Job) -> str:
+    analysis = job["analysis"]
+    line = f"Diagnoses: {counts_text(analysis['diagnoses'] if analysis else {})}"
+    small_talk = analysis.get("small_talk") if analysis else None
+    return f"{line} ({small_talk} of the ok: only small talk)" if small_talk else line
 
 
 def counts_text(counts: dict[str, int]) -> str:

@@ -54,5 +54,7 @@ class Requirement:
 
 def empty_answers(job: Job, max_nulls: float) -> str | None:
     """A metric's own nulls can miss a broken app: some never read the answer, and others skip rows with no contexts."""
-    empty, rows = job["analysis"].get("empty_answers", 0) if job["analysis"] else 0, job["progress"]["rows_total"]
-    return f"The answer is empty on {empty} of {rows} rows." if empty / rows > max(MOSTLY, max_nulls) else None
+    if not (analysis := job["analysis"]):
+        return None
+    empty, rows = analysis.get("empty_answers", 0), job["progress"]["rows_total"] - analysis.get("small_talk", 0)
+    return f"The answer is empty on {empty} of {rows} rows." if empty > rows * max(MOSTLY, max_nulls) else None

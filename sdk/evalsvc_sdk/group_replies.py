@@ -1,6 +1,6 @@
 """The server's replies about groups: the rows or queries that share the value of one metadata key."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 
 class GroupMean(TypedDict):
@@ -15,6 +15,8 @@ class GroupFigures(TypedDict):
     diagnoses: dict[str, int]
     # The share whose diagnosis is not `ok`.
     problems: float | None
+    # Small talk that is `ok`, which the two above leave out.
+    small_talk: NotRequired[int]
 
 
 class Group(GroupFigures):

@@ -75,7 +75,7 @@ class _LaterAnalysis(TypedDict, total=False):
 class Analysis(_LaterAnalysis):
     metrics: dict[str, MetricAnalysis]
     diagnoses: dict[str, int]
-    # The rows that only greet, thank or take leave, if there are any.
+    # How many of the `ok` were only small talk, and so unchecked.
     small_talk: NotRequired[int]
 
 

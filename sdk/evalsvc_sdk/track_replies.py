@@ -115,6 +115,8 @@ class Bucket(TypedDict):
     count: int
     errors: int
     diagnoses: dict[str, int]
+    # How many of the `ok` were only small talk, and so unchecked.
+    small_talk: NotRequired[int]
     # Queries sampled out or over budget, which the other figures leave out.
     # The thumbs are there only if these queries have any.
     unscored: dict[Literal["count", "errors", "thumbs_up", "thumbs_down"], int]

@@ -6,14 +6,16 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evalsvc.scoring.conversation import Message
+from evalsvc.scoring.diagnosis import diagnose
 from evalsvc.scoring.estimate import CHARS_PER_TOKEN
 from evalsvc.scoring.judges.embedded.follow_ups import may_be_small_talk, standalone_question
-from evalsvc.scoring.samples import Sample
+from evalsvc.scoring.samples import Cell, Sample
 from evalsvc.scoring.standalone import PROMPT_TOKENS
-from evalsvc_sdk.gates import Requirement
+from evalsvc_sdk.gates import Requirement, empty_answers
 from tests.support.api import PREFIX
 from tests.support.factories import jsonl
 from tests.support.provider import says, scripted_provider
+from tests.support.team import signed_in
 
 LOANS = "How long can I keep a library book?"
 OFFER = "You can keep a library book for 21 days. Shall I explain renewals?"
@@ -142,6 +144,37 @@ def test_small_talk_does_not_make_a_broken_app_look_good(api, llm):
     assert brushed_off["diagnosis"] in ("off_topic", "refusal")
 
 
+def test_small_talk_is_in_no_share_of_a_job_and_is_counted_beside_it(api):
+    thanks = turn("Thanks!", "You're welcome!") | {"team": "a"}
+    job, _ = score(api, *[thanks] * 3, turn(response="") | {"team": "a"})
+
+    [group] = api.get(f"/oneshot/jobs/{job['eval_uid']}/groups", by="team").json()["groups"]
+    page = signed_in(api.user).get(f"/jobs/{job['eval_uid']}").text
+
+    assert (job["analysis"]["small_talk"], group["small_talk"], group["problems"]) == (3, 3, 1)
+    assert empty_answers(job, max_nulls=0.1) == "The answer is empty on 1 of 1 rows."
+    assert "(100%)" in page
+    assert ">OK</span> <strong>" not in page
+
+
+@pytest.mark.parametrize(
+    ("message", "answer", "more", "expected"),
+    [
+        ("And what about DVDs?", OFFER, {}, "off_topic"),
+        ("Yes please", OFFER, {}, "off_topic"),
+        ("Could you repeat that?", OFFER, {}, "ok"),
+        (LOANS, OFFER, {}, "ok"),
+        ("And what about DVDs?", "For 21 days.", {}, "ok"),
+        ("And what about DVDs?", OFFER, {"answer_correctness": Cell(0.9)}, "ok"),
+        ("And what about DVDs?", OFFER, {"context_relevance": Cell(0)}, "retrieval_miss"),
+    ],
+)
+def test_an_answer_that_only_repeats_the_last_is_off_topic_for_something_new(message, answer, more, expected):
+    sample = Sample(message, answer).with_metadata({"history": history(LOANS, answer)})
+
+    assert diagnose(sample, {"response_relevancy": Cell(0.8), **more}) == expected
+
+
 def test_an_llm_finds_small_talk_that_the_words_do_not_show(api, llm):
     llm.writes = {"question": "You have made my day", "small_talk": True}
 
@@ -223,6 +256,8 @@ def test_an_app_that_stops_searching_for_small_talk_has_lost_nothing(api):
             ("Who wrote Emma?", "Emma is by Jane Austen.", "When did she die?"),
             "When did she die? (Emma Jane Austen)",
         ),
+        (("Any cards?", "We have Gold Plus and Basic.", "What about the second one?"), "Tell me about: Basic"),
+        (("Any cards?", "- gold\n- basic", "How much is the first one?"), "How much is the first one? (gold)"),
         ((LOANS, OFFER, "Why?"), "Why? (keep library book)"),
         ((LOANS, OFFER, "Where do visitors park?"), "Where do visitors park?"),
         ((LOANS, OFFER, "What is a misdemeanor?"), "What is a misdemeanor?"),

@@ -138,17 +138,14 @@ def test_a_huge_session_lends_nothing_and_says_what_it_leaves_out(track, monkeyp
     assert "2 more came after them" in session_page(track)
 
 
-def test_turns_of_one_trace_are_a_chat_unless_they_overlap(track):
-    def socket(seconds):
-        root = span(start=START, seconds=60)
-        turns = ({"evalsvc.user_input": f"Refund {n}?", "evalsvc.response": "Soon."} for n in range(2))
+def test_queries_of_one_trace_are_a_chat_only_with_a_session(track):
+    def loop(labels):
+        root = span(labels, start=START, seconds=60)
+        asked = ({"evalsvc.user_input": f"Refund {n}?", "evalsvc.response": "Soon."} for n in range(2))
         starts = (START, START + timedelta(seconds=2))
-        return [
-            root,
-            *(span(each, parent=root, start=at, seconds=seconds) for each, at in zip(turns, starts, strict=True)),
-        ]
+        return [root, *(span(each, parent=root, start=at, seconds=1) for each, at in zip(asked, starts, strict=True))]
 
-    track.score(chat := socket(seconds=1), socket(seconds=5))
+    track.score(chat := loop({"session.id": "s"}), loop({}))
 
     assert [(each["trace_id"], each["position"]) for each in track.queries() if "history" in each] == [
         (trace_id(chat), 1)
@@ -201,6 +198,23 @@ def test_a_session_is_green_only_if_every_turn_was_checked(track):
 
     assert 'class="notice good"' not in session_page(track)
     assert "1 of these turns has no verdict" in session_page(track)
+
+
+def test_small_talk_does_not_make_a_track_look_good(track):
+    def chat(user_input, response):
+        return [span({"evalsvc.user_input": user_input, "evalsvc.response": response}, start=timezone.now())]
+
+    visitor = signed_in(track.api.user)
+    track.score(chat("Hi", "Hello!"), chat("Thanks", "You're welcome!"))
+    only_small_talk = visitor.get("/tracks").text
+    track.score(chat("How long do refunds take?", "I don't know."))
+
+    assert "2 small talk left out" in only_small_talk
+    assert not any(badge in only_small_talk for badge in ("All OK", "OK where scored"))
+    assert "1 of 1 not OK" in visitor.get("/tracks").text
+    assert "1 of 1 scored queries are not OK, leaving out 2 of small talk" in visitor.get(track.path).text
+    buckets = track.api.get(f"{track.path}/stats").json()["buckets"]
+    assert sum(bucket.get("small_talk", 0) for bucket in buckets) == 2
 
 
 def test_an_export_is_judged_alike_and_every_page_shows_the_earlier_turns(track):

@@ -5,12 +5,13 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Case, Expression, Q, QuerySet, Value, When
+from django.db.models import Case, Expression, QuerySet, Value, When
 from django.utils import timezone
 
 from evalsvc.core.data.selectors import score_of
-from evalsvc.core.data.small_talk import SMALL_TALK
+from evalsvc.core.data.small_talk import HARMLESS_SMALL_TALK, SMALL_TALK
 from evalsvc.scoring.diagnosis import Diagnosis
+from evalsvc.scoring.planner import ABOUT_QUESTIONS
 from evalsvc.scoring.statistics import drift
 from tracking import facets
 from tracking.alerts.models import AlertKind, AlertRule
@@ -95,7 +96,10 @@ def _read(rule: AlertRule, since: datetime, until: datetime, limit: int) -> list
         traces = traces.filter(started_at__gte=own.redefined_at)
     if rule.kind == AlertKind.PROBLEMS:
         # A wave of "Thanks" would hide a rise.
-        traces = traces.exclude(SMALL_TALK & Q(diagnosis=Diagnosis.OK))
+        traces = traces.exclude(HARMLESS_SMALL_TALK)
+    elif rule.metric in ABOUT_QUESTIONS:
+        # Nor may it pass for scores that are missing.
+        traces = traces.exclude(SMALL_TALK)
     rows = traces.values_list("started_at", "pk", _value(rule), "sample_digest", "judge_id")
     return sorted(Observation(*row) for state in states for row in rows.filter(state=state)[:limit])[-limit:]
 

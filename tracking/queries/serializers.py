@@ -143,6 +143,9 @@ class Bucket(PlainSerializer):
     count = serializers.IntegerField()
     errors = serializers.IntegerField()  # type: ignore[assignment]
     diagnoses = serializers.DictField(child=serializers.IntegerField(), help_text="The count of each diagnosis.")
+    small_talk = serializers.IntegerField(
+        required=False, help_text="How many of the `ok` were only small talk, and so unchecked. Absent if none."
+    )
     unscored = Unscored(help_text="Queries sampled out or over budget, which the other figures leave out.")
     latency_ms = Latency()
     tokens = Tokens(help_text="Those of the app's own model.")

@@ -7,7 +7,7 @@ from itertools import islice
 from evalsvc.cli.errors import CommandError
 from evalsvc.cli.ratings import agreement_lines
 from evalsvc.cli.report import (
-    counts_text,
+    diagnoses_line,
     lower_is_better,
     print_estimate,
     print_report,
@@ -117,7 +117,7 @@ def _metrics(job: Job) -> Iterator[list[str]]:
 
 
 def _diagnoses(job: Job) -> str:
-    return f"Diagnoses: {counts_text(job['analysis']['diagnoses'] if job['analysis'] else {})}."
+    return f"{diagnoses_line(job)}."
 
 
 def _row(row: Row, metric: str) -> list[str]:

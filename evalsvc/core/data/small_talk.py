@@ -2,11 +2,10 @@
 
 from django.db.models import Q
 
-from evalsvc.scoring.metrics import STANDARD
+from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.samples import NullReason
 
-# `has_key` keeps the condition from being NULL, so that it can be negated.
-SMALL_TALK = Q(
-    *(Q(null_reasons__has_key=name, **{f"null_reasons__{name}": NullReason.SMALL_TALK.value}) for name in STANDARD),
-    _connector=Q.OR,
-)
+# One search of the JSON's text is far quicker than a look under each metric. Only a value ends in a comma or a brace.
+SMALL_TALK = Q(*(Q(null_reasons__icontains=f'"{NullReason.SMALL_TALK}"{end}') for end in ",}"), _connector=Q.OR)
+# It is diagnosed `ok`, but no check passed. So it is counted apart, and no share of good answers includes it.
+HARMLESS_SMALL_TALK = Q(diagnosis=Diagnosis.OK) & SMALL_TALK
