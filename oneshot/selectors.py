@@ -5,9 +5,9 @@ from uuid import UUID
 
 from django.db.models import F, Q, QuerySet
 
-from evalsvc.core.data.metadata import holds, with_metadata
+from evalsvc.core.data.metadata import with_metadata
 from evalsvc.core.data.selectors import evidence_of, mentioning, one_or_404, score_of
-from evalsvc.core.masking import masked, masked_filters
+from evalsvc.core.masking import holds_any, masked, masked_filters, stored_forms
 from evalsvc.core.metrics.selectors import check_known
 from evalsvc.core.models import Project
 from evalsvc.core.topics.selectors import ROW, placed_in
@@ -15,7 +15,7 @@ from oneshot.models import Job, Row
 
 
 def jobs_of(project: Project, params: Mapping[str, str] | None = None, status: str | None = None) -> QuerySet[Job]:
-    with_params = [holds(key, value, "params") for key, value in (params or {}).items()]
+    with_params = [holds_any(key, stored_forms(project, key, value), "params") for key, value in (params or {}).items()]
     jobs = project.jobs.filter(*with_params, deleted_at=None)
     return jobs.filter(status=status) if status else jobs
 

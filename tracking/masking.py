@@ -18,8 +18,7 @@ from tracking.otlp.chunks import without_vectors
 if TYPE_CHECKING:
     from evalsvc.scoring.masking.masker import Masker
 
-# In the names of attributes that may hold an answer in pieces, and of events that each hold one piece.
-ANSWER = re.compile("output|response|completion")
+# In the names of events that each hold one piece of an answer.
 PIECE = re.compile("token|chunk|delta|stream")
 
 
@@ -38,11 +37,14 @@ def mask_export(request: ExportTraceServiceRequest, masker: "Masker") -> None:
 
 def _mask_span(span: Span, masker: "Masker") -> None:
     without_vectors(span)  # They are long, and would not be stored anyway.
-    span.name, span.trace_state = masker.text(span.name), masker.text(span.trace_state)
+    span.name = masker.text(span.name)
+    if span.trace_state:
+        span.trace_state = masker.text(span.trace_state)
     if span.status.message:
         span.status.message = masker.text(span.status.message)
     _mask_attributes(span.attributes, masker)
-    _mask_streamed_events(span.events, masker)
+    if span.events:
+        _mask_streamed_events(span.events, masker)
     for event in span.events:
         event.name = masker.text(event.name)
         _mask_attributes(event.attributes, masker)
@@ -53,8 +55,12 @@ def _mask_span(span: Span, masker: "Masker") -> None:
 
 def _mask_attributes(attributes: Iterable[KeyValue], masker: "Masker") -> None:
     for attribute in attributes:
-        key = attribute.key
-        _mask_value(attribute.value, key, masker)
+        key, value = attribute.key, attribute.value
+        # Most are strings, and asking a value for its type takes as long as masking a short one.
+        if not (text := value.string_value):
+            _mask_value(value, key, masker)
+        elif (masked := _masked_text(text, key, masker)) != text:
+            value.string_value = masked
         if (masked := masker.text(key)) != key:
             attribute.key = masked
 
@@ -79,7 +85,7 @@ def _mask_value(value: AnyValue, key: str, masker: "Masker") -> None:
 
 def _mask_array(array: AnyValue, key: str, masker: "Masker") -> None:
     items = array.array_value.values
-    may_be_pieces = ANSWER.search(key) and all(item.HasField("string_value") for item in items)
+    may_be_pieces = _may_be_answer(key) and all(item.HasField("string_value") for item in items)
     frames = [item.string_value for item in items] if may_be_pieces else []
     for item in items:
         _mask_value(item, key, masker)
@@ -93,7 +99,7 @@ def _mask_array(array: AnyValue, key: str, masker: "Masker") -> None:
 
 def _masked_text(text: str, key: str, masker: "Masker") -> str:
     masked = masker.text(text, key)
-    if not ANSWER.search(key):
+    if not _may_be_answer(key):
         return masked
     if whole := _whole_answer(text, masked, masker):
         return whole
@@ -102,6 +108,10 @@ def _masked_text(text: str, key: str, masker: "Masker") -> str:
         joined = masker.pieces(pieces)
         return masked if joined == pieces else json.dumps(joined)
     return masked
+
+
+def _may_be_answer(key: str) -> bool:
+    return "output" in key or "response" in key or "completion" in key
 
 
 def _whole_answer(frames: str | list[str], masked_frames: str | list[str], masker: "Masker") -> str | None:

@@ -3,9 +3,11 @@
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Protocol
 
+from django.db.models import Q
 from django.utils.crypto import salted_hmac
 from rest_framework import serializers
 
+from evalsvc.core.data.metadata import holds
 from evalsvc.core.models import Project
 from evalsvc.scoring.masking import KINDS
 
@@ -40,8 +42,12 @@ def masked_filters(owner: Owner, wanted: Mapping[str, str]) -> dict[str, str]:
 
 
 def stored_forms(project: Project, key: str, value: str) -> set[str]:
-    """What a value of metadata may have been stored as. A track's `mask` may have changed since."""
+    """What a value may have been stored as. Each job has its own `mask`, and a track's may have changed since."""
     return {value, *(masker_of(project, kinds).text(value, key) for kinds in [KINDS, *([kind] for kind in KINDS)])}
+
+
+def holds_any(key: str, forms: Collection[str], field: str = "metadata") -> Q:
+    return Q(*(holds(key, form, field) for form in forms), _connector=Q.OR)
 
 
 def checked_kinds(names: Collection[str]) -> list[str]:

@@ -21,6 +21,7 @@ from evalsvc.core.work import judging
 from evalsvc.scoring.masking import KINDS
 from evalsvc_sdk import Client, evaluate
 from oneshot.models import Job
+from oneshot.problems import MAX_QUOTED
 from oneshot.services import score_again
 from tests.decisions.kit import receiving
 from tests.support.api import PREFIX, work
@@ -166,7 +167,7 @@ PIECES = ["Write to ada", ".quillfeather@exam", "ple.com now."]
     ids=["events", "growing", "frames", "json", "pieces"],
 )
 def test_a_value_that_a_stream_cut_in_two_is_masked(track, hidden, output):
-    track.api.patch(track.path, {"mask": ["email"]})
+    track.api.patch(track.path, {"mask": ["email"], "metrics": ["faithfulness"]})
     spans = rag_trace(row={"user_input": "Who?", "response": output, "retrieved_contexts": ["Ada."]})
     track.score(spans)
 
@@ -190,6 +191,8 @@ def upload_in(format):
 @pytest.mark.parametrize("format", ["jsonl", "csv", "parquet"])
 def test_a_job_keeps_no_value_and_passes_none_on(api, everywhere, hidden, format):
     options = {"columns": '{"user_input": "Question"}', "params": json.dumps({"to": EMAIL}), "format": "auto"}
+    if format != "jsonl":  # Once a file is read its format is forgotten, so one of them tries every metric.
+        options["metrics"] = "faithfulness"
     job = api.score(upload_in(format), filename=f"{CARD}.{format}", mask="ip, iban,card,phone,email", **options)
     uid, path = job["eval_uid"], f"/oneshot/jobs/{job['eval_uid']}"
     review = {"row_id": 0, "metric": "faithfulness", "good": False, "comment": ALL}
@@ -198,6 +201,7 @@ def test_a_job_keeps_no_value_and_passes_none_on(api, everywhere, hidden, format
     work()
 
     assert (job["status"], job["mask"], job["params"]) == ("completed", list(KINDS), {"to": hidden(EMAIL)})
+    assert len(api.get("/oneshot/jobs", **{"param.to": EMAIL}).json()["jobs"]) == 2
     assert api.patch(path, {"name": ALL}).json()["name"] == hidden(ALL)
     [row] = api.get(f"{path}/rows", **{"meta.customer": EMAIL}).json()["rows"]
     assert row["response"] == hidden(ROW["response"])
@@ -221,6 +225,28 @@ def test_a_refusal_does_not_quote_a_value(api, hidden):
     assert reply.status_code == 422
     assert hidden(EMAIL) in reply.json()["detail"]
     assert leaks({"reply": reply.content}) == []
+
+
+@pytest.mark.parametrize("value", [EMAIL, CARD, IBAN])
+def test_a_refusal_does_not_quote_half_of_one(api, value):
+    headless = f'"{"Please look me up as":{MAX_QUOTED - len(value) + 3}}{value} today",Done\nWho?,Ada.\n'
+    reply = api.upload(headless.encode(), filename="a.csv", format="csv", mask=",".join(KINDS))
+
+    assert "Please look me up as" in reply.json()["detail"]
+    assert leaks({"reply": reply.content}) == []
+
+
+def test_a_conversation_is_masked_in_its_history_and_its_standalone_question(api, everywhere, hidden, settings):
+    settings.TRACE_GRACE_SECONDS = 0
+    track = TrackApi(api, mask=list(KINDS), metrics=["context_relevance"])
+    first, second = (rag_trace({"session.id": EMAIL}, row) for row in (ROW, ROW | {"user_input": "Yes please"}))
+    track.score(first, second)
+
+    query = track.query(second)
+    assert hidden(EMAIL) in query["history"][0]["content"]
+    assert query["standalone_question"]
+    assert len(api.get(f"{track.path}/sessions/{EMAIL}").json()["queries"]) == 2
+    assert leaks(everywhere()) == []
 
 
 def test_a_pattern_is_said_not_to_see_what_was_masked(api):

@@ -99,13 +99,32 @@ def test_a_value_ends_before_the_next_figure():
 
 def test_bare_digits_are_a_phone_number_where_they_are_called_one():
     placeholder = mask("+1 202 555 0143")
-    for lead in ("Phone: ", "call me on ", "My phone number is ", "tel:"):
+    leads = [
+        "Phone: ",
+        "call me on ",
+        "My phone number is ",
+        "tel:",
+        "Mob. No. ",
+        "change my number to ",
+        "text me at ",
+    ]
+    for lead in (*leads, "The phone number of the shop is ", "Meine Nummer ist ", "mon numéro est le ", "我的电话是"):
         assert mask(f"{lead}2025550143") == lead + placeholder
+    assert mask("cell 2025550143 or 2025550143") == f"cell {placeholder} or {placeholder}"
     assert mask("2025550143", label="user.phone") == mask("12025550143", label="whatsapp") == placeholder
     assert mask("Tel. 612 345 678") == f"Tel. {mask('+34 612 345 678')}"
     assert json.loads(mask('{"phone": 2025550143, "id": 2025550143}')) == {"phone": placeholder, "id": 2025550143}
-    for text in ("2025550143", "612 345 678", "call at 1709634645", "iPhone 12 345 678"):
+    for text in ("2025550143", "612 345 678", "call at 1709634645", "iPhone 12 345 678", '{"text": "2025550143"}'):
         assert mask(text) == text
+    assert mask(f"{placeholder} and 2025550143") == f"{placeholder} and 2025550143"
+
+
+def test_four_small_numbers_are_an_address_where_they_are_called_one():
+    placeholder = mask("1.2.3.4", label="client.address")
+    assert placeholder.startswith("ip_")
+    for lead in ("My IP is ", "ping ", "http://"):
+        assert mask(f"{lead}1.2.3.4") == lead + placeholder
+    assert mask("Updated the app to 1.2.3.4") == "Updated the app to 1.2.3.4"
 
 
 def test_a_value_in_pieces_goes_into_its_first():

@@ -10,6 +10,7 @@ from ipaddress import IPv4Address, IPv6Address
 
 from evalsvc.scoring.masking.finding import Found
 from evalsvc.scoring.masking.spelling import Spelling
+from evalsvc.scoring.masking.wording import NETWORK, VERSION_OR_SECTION
 
 # Latin, Greek and Cyrillic. Chinese and Japanese put no space between an address and the words around it.
 LETTER = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u0300-\u052f\u1e00-\u1eff"
@@ -21,10 +22,8 @@ DOMAIN = re.compile(rf"@(?:[{LETTER}0-9-]{{1,63}}+\.){{1,8}}(?:xn--[a-z0-9]{{2,5
 IMAGE = re.compile(r"@[1-4]x\.(?:png|jpe?g|gif|svg|webp)")
 
 IPV4 = re.compile(r"(?<![A-Za-z0-9])(?<![0-9]\.)(?:[0-9]{1,3}\.){3}[0-9]{1,3}(?![A-Za-z0-9]|\.[0-9])")
-NOT_AN_ADDRESS = re.compile(
-    r"(?:(?i:version|\bver|\bv|release|build|firmware|section|clause|chapter)(?: is| to)?\W{1,8}"
-    r"|[=~<>]=|§ ?|\b[A-Z][a-z]+/)\Z"
-)
+# Most versions and sections, and fewer than one in 20,000 addresses outside the private 10.x.x.x.
+SMALL_PARTS = re.compile(r"(?!10\.)(?:1?[0-9]\.){3}1?[0-9]")
 # Addresses in use begin so, and slices and C++ names do not. The match starts at the first colon.
 IPV6 = re.compile(r":(?<=(?<![a-z0-9])(?:[23][0-9a-f]|f[c-f])[0-9a-f]{2}:)[0-9a-f:]{1,40}+(?![a-z0-9])", re.I | re.A)
 FIRST_GROUP = 4
@@ -42,9 +41,11 @@ def emails(text: Spelling) -> Iterator[Found]:
 
 def ipv4_addresses(text: Spelling, start: int, end: int) -> Iterator[Found]:
     for match in IPV4.finditer(text.plain, start, end):
-        if not NOT_AN_ADDRESS.search(text.before(match.start())):
-            with suppress(ValueError):
-                yield Found(*match.span(), "ip", str(IPv4Address(match[0])))
+        before = text.before(match.start())
+        if VERSION_OR_SECTION.search(before) or (SMALL_PARTS.fullmatch(match[0]) and not NETWORK.search(before)):
+            continue
+        with suppress(ValueError):
+            yield Found(*match.span(), "ip", str(IPv4Address(match[0])))
 
 
 def ipv6_addresses(text: Spelling) -> Iterator[Found]:

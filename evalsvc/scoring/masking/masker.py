@@ -1,6 +1,6 @@
 """Writes the placeholders."""
 
-import hmac
+import hashlib
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
@@ -18,6 +18,8 @@ SHORTEST_VALUE = len("a@b.cd")
 SMALLEST_NUMBER = 10**7
 # A longer text is more than the one value that its field is named for.
 MAX_LABELLED = 64
+# It rules out most names and short values. The escapes of an @ have digits too.
+IN_EVERY_VALUE = re.compile("[0-9@\\uff10-\\uff19\\uff20]")
 # No value, and no JSON, goes on over a blank line to a capital.
 PARAGRAPH = re.compile("\n\n(?=[A-Z])")
 
@@ -34,9 +36,10 @@ class Masker:
         """`label` is the name of its field: bare digits are a phone number under `phone`, and not under `order`."""
         if len(text) < SHORTEST_VALUE:
             return text
-        if len(text) <= MAX_LABELLED:
-            return self._masked(text, label)
-        return "\n\n".join([self._masked(paragraph, "") for paragraph in PARAGRAPH.split(text)])
+        place = text, label if len(text) <= MAX_LABELLED else ""
+        if (masked := self._known.get(place)) is None:
+            masked = self._known[place] = self._masked(*place)
+        return masked
 
     def number(self, number: float, label: str = "") -> float | str:
         if abs(number) < SMALLEST_NUMBER or number % 1 != 0:
@@ -82,13 +85,15 @@ class Masker:
         return masked
 
     def _masked(self, text: str, label: str) -> str:
-        if (known := self._known.get((text, label))) is not None:
-            return known
+        if len(text) <= MAX_LABELLED and not IN_EVERY_VALUE.search(text):
+            return text
+        if len(paragraphs := PARAGRAPH.split(text)) > 1:
+            return "\n\n".join(map(self.text, paragraphs))
         parts, position = [], 0
         for start, end, placeholder in self._edits(text, label):
             parts += [text[position:start], placeholder]
             position = end
-        return self._known.setdefault((text, label), "".join([*parts, text[position:]]))
+        return "".join([*parts, text[position:]])
 
     def _edits(self, text: str, label: str) -> Iterator[tuple[int, int, str]]:
         spelling, numbers = Spelling(text, label), JsonNumbers(text)
@@ -96,6 +101,6 @@ class Masker:
             yield numbers.quoted(*spelling.as_written(found.start, found.end), self._placeholder(found))
 
     def _placeholder(self, found: Found) -> str:
-        digest = hmac.digest(self._key, f"{found.kind} {found.identity}".encode(), "sha256")
+        digest = hashlib.blake2b(f"{found.kind} {found.identity}".encode(), key=self._key, digest_size=16).digest()
         lowest = 10 ** (DIGITS - 1)
         return f"{found.kind}_{lowest + int.from_bytes(digest) % (9 * lowest)}"

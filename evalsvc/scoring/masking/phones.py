@@ -13,25 +13,30 @@ from phonenumbers import NumberParseException, PhoneNumber, ValidationResult
 
 from evalsvc.scoring.masking.finding import Found
 from evalsvc.scoring.masking.spelling import Spelling
+from evalsvc.scoring.masking.wording import REFERENCE, names_a_phone
 
 MIN_DIGITS, MAX_DIGITS = 8, 17
+MAX_DIALLED = 15
 MIN_NATIONAL_DIGITS, MAX_NATIONAL_DIGITS = 9, 13
 # From this length, a plus and a country's code are proof enough, even in a range that is not given out yet.
 SURELY_DIALLED = 11
 # A number goes no further than a group this long, so the 24 of "+49 30 123456 24 hours" stays.
 LAST_GROUP = 6
-# The countries whose numbers are known without their code.
-REGIONS = "US GB DE FR IT ES NL BE CH AT SE PL PT IE AU NZ IN JP KR CN BR MX ZA TR RU".split()
+# The countries whose numbers are known without their code. The US is last, as its code has 25 plans to try.
+REGIONS = "GB DE FR IT ES NL BE CH AT SE PL PT IE AU NZ IN JP KR CN BR MX ZA TR RU US".split()
 COUNTRY_CODES = [phonenumbers.country_code_for_region(region) for region in REGIONS]
 
 GROUPS = r"(?:(?: ?[./-] ?| )?(?:\([0-9]{1,5}\)|[0-9]++)){0,7}"
 SHAPED = re.compile(
     r"(?<![A-Za-z0-9])(?:"
-    rf"(?P<international>(?:\(\+[0-9]{{1,3}}\)|\+ ?\(?[1-9][0-9]*+\)?|00 ?[1-9][0-9]{{0,2}}(?= )){GROUPS})"
-    r"|(?P<american>(?:1[ .-]?)?(?:\([0-9]{3}\)[ -]?|[0-9]{3}[ .-])[0-9]{3}[ .-][0-9]{4})"
+    rf"(?P<international>(?:\(\+[0-9]{{1,3}}\)|\+ ?\(?[1-9][0-9]*+\)?|00 ?[1-9][0-9]{{0,2}}(?= )){GROUPS}"
+    r"|00[1-9][0-9]{10,12})"
+    r"|(?P<american>(?:1[ .-]?)?(?:\([0-9]{3}\)[ -]?|[0-9]{3}[ ./-])[0-9]{3}[ .-][0-9]{4}|\([0-9]{3}\) ?[0-9]{7})"
+    r"|(?P<indian>(?:91[ -])?[6-9][0-9]{4}[ -][0-9]{5}|91[ -][6-9][0-9]{9})"
     rf"|(?P<national>(?:0[1-9][0-9]*+|\([0-9]{{2,5}}\)(?= ?[0-9]{{3}})|\(0[1-9][0-9]{{0,3}}\)){GROUPS})"
     r")"
 )
+UNMISTAKABLE = re.compile(r"(?:1[ -]?)?(?:\([0-9]{3}\) ?|[2-9][0-9]{2}-)[0-9]{3}-[0-9]{4}")
 # An id or a count, which is quick to tell from all those shapes.
 BARE = re.compile(r"[^0-9+(]*+[1-9][0-9]*+")
 ANY_SHAPE = re.compile(rf"(?<![A-Za-z0-9])[0-9]++{GROUPS}")
@@ -43,6 +48,8 @@ LOOKS_OTHERWISE = re.compile(
     r"""
     (?:\d\d?[./-]\d\d?[./-]\d{4}|\d{4}[./-]\d\d[./-]\d\d|\d\d\ \d\d\ (?:19|20)\d\d)\b  # a date
     | \d\d[./-]\d\d[./-]\d\d(?:\ |$)
+    | \d\d/\d\d/\d\d- | \d\d\.\d\d\.\d\d-
+    | \d{3}00[ -]\d{3}00$                                                              # a range
     | \d\d\.\d\d\ ?[ /-] | \d{4}\ ?-\ ?\d{4}[ /]                                       # hours
     | \+?\d+\.\d{2,}$ | \+?\d{1,3}(?:[. ]\d{3})+\.\d\d$                                # an amount
     | 1[5-9]\d{8}(?:\d{3})?$ | 20\d\d[01]\d[0-3]\d(?:[0-2]\d[0-5]\d)?$                 # a timestamp
@@ -51,28 +58,14 @@ LOOKS_OTHERWISE = re.compile(
     """,
     re.VERBOSE,
 )
-# Every match of the next pattern holds one of these, which are ten times as quick to rule out.
-PHONE_WORD = re.compile(
-    "phone|tel|mobil|cell|fax|whatsapp|handy|msisdn|hotline|电|電|手|call|ring|dial|text|reach|contact|number"
-)
-CALLED_A_PHONE = re.compile(
-    r"(?:(?:(?<!\bi)phone|\btel|mobile?|\bcell|fax|whatsapp|tel[eé]fono?|handy|msisdn|hotline|电话|電話|手机)s?"
-    r"(?:[ _-]?(?:number[a-z ]{0,24}|nummer|no|nr)| is)?"
-    r"|\b(?:call|ring|dial|text|reach|contact) (?:[a-z]+ ){0,3}?(?:me|us|on|at)|\b(?:call|dial)"
-    r"|\b(?:my|our|contact)[ _]number(?: is)?)\W{0,12}\Z"
-)
-NUMBER = r"[ ._-]?(?:number|no\.?|nr\.?|id|code)"
-CALLED_OTHERWISE = re.compile(
-    r"(?<![a-z])(?:(?:order|invoice|ticket|tracking|parcel|ref|reference|serial|sku|isbn)s?"
-    rf"(?:{NUMBER})?|(?:booking|account|case|part|item|policy|doc|document){NUMBER})(?: is)?[ :#=\"'\\]{{1,8}}\Z",
-    re.IGNORECASE,
-)
 
 
 def phones(text: Spelling, start: int, end: int) -> Iterator[Found]:
     """Those in one stretch of digits and the marks between them."""
     position, last_end = max(start - len("+ ("), 0), None
     is_bare = BARE.fullmatch(text.plain, position, end)
+    if is_bare and end - start > MAX_DIALLED:
+        return
     while not is_bare and (match := SHAPED.search(text.plain, position, end)):
         if found := _shaped(text, match, follows_one=last_end is not None and match.start() - last_end <= 1):
             yield found
@@ -92,13 +85,20 @@ def _shaped(text: Spelling, match: re.Match[str], follows_one: bool) -> Found | 
     # A number that is known to be whole comes before one that might have taken in the next figure.
     for strict in (True, False) if has_plus else (True,):
         for end, digits in endings:
-            if match["international"]:
-                identity = _international(digits.lstrip("0"), strict)
-            else:
-                identity = _american(digits) if match["american"] else _national(digits, called_one=False)
-            if identity:
+            if identity := _identity(match, digits, strict):
                 return Found(match.start(), end, "phone", identity)
     return None
+
+
+def _identity(match: re.Match[str], digits: str, strict: bool) -> str | None:
+    if match["international"]:
+        return _international(digits.lstrip("0"), strict)
+    if match["indian"]:
+        return _international(f"91{digits[-10:]}", strict=True)
+    if not match["american"] or digits[0] == "0":
+        return _national(digits, called_one=False)
+    # With its brackets or dashes it can be little else, even if it is mistyped or its area code is not given out.
+    return digits[-10:] if UNMISTAKABLE.fullmatch(match[0]) else _international(f"1{digits[-10:]}", strict=True)
 
 
 def _in_any_shape(text: Spelling, start: int, end: int) -> Iterator[Found]:
@@ -112,12 +112,11 @@ def _in_any_shape(text: Spelling, start: int, end: int) -> Iterator[Found]:
 
 
 def _is_called_one(before: str) -> bool:
-    before = before.lower()
-    return bool(PHONE_WORD.search(before) and CALLED_A_PHONE.search(before) and not PART_OF_ANOTHER.search(before))
+    return names_a_phone(before) and not PART_OF_ANOTHER.search(before)
 
 
 def _stands_alone(before: str) -> bool:
-    return not (PART_OF_ANOTHER.search(before) or CALLED_OTHERWISE.search(before))
+    return not (PART_OF_ANOTHER.search(before) or REFERENCE.search(before))
 
 
 def _endings(text: Spelling, match: re.Match[str]) -> list[tuple[int, str]]:
@@ -149,10 +148,6 @@ def _international(digits: str, strict: bool) -> str | None:
         fits = phonenumbers.is_possible_number_with_reason(number) == ValidationResult.IS_POSSIBLE
         is_number = fits and len(digits) >= SURELY_DIALLED
     return str(number.national_number) if is_number else None
-
-
-def _american(digits: str) -> str | None:
-    return _international(f"1{digits[-10:]}", strict=True) or (_national(digits, False) if digits[0] == "0" else None)
 
 
 @lru_cache(maxsize=1024)

@@ -39,7 +39,7 @@ def _candidates(text: Spelling, kinds: Collection[str]) -> Iterator[Found]:
         if "ip" in kinds and written.count(".") >= 3:
             yield from ipv4_addresses(text, start, end)
         if "iban" in kinds:
-            yield from ibans(text, start, stretch.end())
+            yield from ibans(text, start)
         if "card" in kinds and len(written) >= MIN_CARD:
             yield from cards(text, start, end)
         if "phone" in kinds and len(written) >= MIN_PHONE:
