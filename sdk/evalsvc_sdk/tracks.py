@@ -129,7 +129,7 @@ class Tracks:
         """Erase one trace for good, with all of its queries. An unknown one raises `ApiError` with a 404."""
         self._http.request("DELETE", f"{_path(track_uid)}/queries/{_segment(trace_id)}")
 
-    def erase(self, track_uid: str, metadata: Mapping[str, str]) -> int:
+    def erase(self, track_uid: str, metadata: Mapping[str, str | int]) -> int:
         """Erase every trace that has all of this metadata, such as `{"user.id": "u7"}`. Returns their number."""
         reply = self._http.request("POST", f"{_path(track_uid)}/erase", json={"metadata": dict(metadata)})
         return int(reply["erased"])

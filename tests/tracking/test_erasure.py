@@ -6,13 +6,14 @@ import sqlite3
 import subprocess
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, nullcontext
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 from django.apps import apps
 from django.db import OperationalError, connection
+from django.db.utils import ConnectionHandler
 from django.utils import timezone
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
     ExportTraceServiceRequest,
@@ -21,6 +22,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
 from opentelemetry.proto.common.v1.common_pb2 import KeyValue
 
 from benchmarks.harness.database import DATABASE_FILE
+from evalsvc.core.data import compaction
 from evalsvc.core.models import Placement, ReviewHold, StoredCell, TopicSet
 from evalsvc.core.work import judging
 from evalsvc_sdk import ApiError, Client
@@ -105,14 +107,22 @@ def asked(monkeypatch):
     return seen
 
 
+@pytest.fixture
+def track(api, settings):
+    """One metric is enough for most tests. Those that look into evidence make a track with all of them."""
+    settings.TRACE_GRACE_SECONDS = 0
+    return TrackApi(api, metrics=["context_relevance"])
+
+
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
+    monkeypatch.setattr(services, "PAUSE_SECONDS", 0)
     monkeypatch.setattr(services, "BEAT_SECONDS", 0)
 
 
 def test_a_user_is_erased_in_every_state_and_from_every_table_as_if_they_had_never_come(track, asked, tmp_path):
     others = [rag_trace({"user.id": f"{USER}2"}, start=NOON), rag_trace(start=NOON, seconds=3)]
-    without_them = TrackApi(track.api)
+    track, without_them = TrackApi(track.api), TrackApi(track.api)
     without_them.score(*others)
 
     old, scored = theirs(start=NOON - timedelta(days=9)), theirs(start=NOON, seconds=7, failed=True)
@@ -167,6 +177,8 @@ def test_a_user_is_erased_in_every_state_and_from_every_table_as_if_they_had_nev
     ("attributes", "value"),
     [
         ({"user.id": 7}, "7"),
+        ({"user.id": "7"}, 7),
+        ({"enduser.id": "u7"}, "u7"),
         ({"user.id": 7.5}, "7.5"),
         ({"user.id": "7"}, "7"),
         ({"evalsvc.metadata.user.id": "Zoë"}, "Zoë"),
@@ -221,7 +233,8 @@ def test_a_masked_id_is_given_as_the_app_sends_it(track):
 def test_a_filter_that_is_empty_or_malformed_erases_nothing(track):
     track.send(theirs())
     wrong = [{}, None, [], "user.id", {"user.id": None}, {"user.id": ""}, {"user.id": " "}, {"": USER}]
-    wrong += [{"user.id": [USER]}, {"user.id": 7}, {"user.id": "\0"}, {"\ud800": "x"}, {"user.id": "x" * 1001}]
+    wrong += [{"user.id": 7.0}]
+    wrong += [{"user.id": [USER]}, {"user.id": True}, {"user.id": "\0"}, {"\ud800": "x"}, {"user.id": "x" * 1001}]
     bodies = [{}, [], {"user.id": USER}, {"metadata": {"user.id": USER}, "dry_run": True}]
 
     for body in [*bodies, *({"metadata": each} for each in wrong)]:
@@ -264,6 +277,15 @@ def test_one_trace_goes_with_all_its_queries_and_does_not_come_back(track):
     assert not Tombstone.objects.exists()
 
 
+def test_a_review_that_is_being_saved_does_not_outlive_its_query(track, monkeypatch):
+    track.score(spans := theirs())
+    monkeypatch.setattr("evalsvc.core.reviews.services.check_known", lambda *_: delete(track, spans))
+    review = {"trace_id": trace_id(spans), "metric": "context_relevance", "good": False, "comment": SECRET}
+
+    assert track.api.post(f"{track.path}/reviews", {"reviews": [review]}).status_code == 200
+    assert not holders(SECRET)
+
+
 def test_a_thumb_that_waits_can_be_erased_before_its_trace_comes(track):
     thumb(track, spans := theirs())
 
@@ -297,6 +319,7 @@ def conversation():
 
 @pytest.mark.parametrize("spans_kept", [True, False])
 def test_a_later_turn_loses_the_history_that_it_was_lent_and_is_judged_again(track, asked, spans_kept):
+    track = TrackApi(track.api)
     first, second = conversation()
     track.score(first, second)
     if not spans_kept:
@@ -450,6 +473,28 @@ def test_the_pages_say_how_many_before_they_erase(track):
     )
     assert "was erased" in browser.post(one, follow=True).text
     assert (track.counts(), holders(USER, SECRET)) == ({}, set())
+
+
+@pytest.mark.parametrize("auto_vacuum", ["NONE", "INCREMENTAL"])
+def test_free_pages_are_wiped_in_a_file_too_large_to_rewrite(django_db_blocker, monkeypatch, tmp_path, auto_vacuum):
+    path = tmp_path / DATABASE_FILE
+    pragmas = f"PRAGMA auto_vacuum={auto_vacuum}; PRAGMA journal_mode=WAL; PRAGMA secure_delete=FAST"
+    options = {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": {"init_command": pragmas}}
+    database = ConnectionHandler({"default": options})["default"]
+    monkeypatch.setattr(compaction, "connection", database)
+    monkeypatch.setattr(compaction, "writing", nullcontext)
+    monkeypatch.setattr(compaction, "QUICK_REWRITE_BYTES", 0)
+    with django_db_blocker.unblock(), closing(database), database.cursor() as cursor:
+        cursor.execute("CREATE TABLE notes (text)")
+        cursor.executemany("INSERT INTO notes VALUES (%s)", [[SECRET * 20_000], ["kept" * 20_000]] * 8)
+        cursor.execute("UPDATE notes SET text = '' WHERE rowid % 2")
+        assert files_with(tmp_path, SECRET)
+
+        assert compaction.wipe_deleted()
+
+        assert not files_with(tmp_path, SECRET)
+        assert cursor.execute("SELECT sum(length(text)) FROM notes").fetchone() == (8 * 80_000,)
+        assert database.introspection.table_names() == ["notes"]
 
 
 def test_the_files_of_a_running_server_keep_no_byte_of_it(server):

@@ -20,7 +20,9 @@ MAX_KEYS = 10
 @extend_schema_field(
     {
         "type": "object",
-        "additionalProperties": {"type": "string", "minLength": 1, "maxLength": MAX_FILTER_CHARS},
+        "additionalProperties": {
+            "oneOf": [{"type": "string", "minLength": 1, "maxLength": MAX_FILTER_CHARS}, {"type": "integer"}]
+        },
         "minProperties": 1,
         "maxProperties": MAX_KEYS,
     }
@@ -29,14 +31,17 @@ class WantedMetadata(serializers.Field[dict[str, str], Any, Any, Any]):
     def to_internal_value(self, data: object) -> dict[str, str]:
         if not isinstance(data, dict) or not 1 <= len(data) <= MAX_KEYS:
             raise serializers.ValidationError(f'Give an object of 1 to {MAX_KEYS} keys, such as {{"user.id": "u7"}}.')
-        for text in (*data, *data.values()):
+        # Not a float, which may have lost the last digits of an id on its way here.
+        wanted = {key: str(value) if type(value) is int else value for key, value in data.items()}
+        for text in (*wanted, *wanted.values()):
             if not isinstance(text, str) or not text.strip() or len(text) > MAX_FILTER_CHARS:
                 raise serializers.ValidationError(
-                    f"Each key and value must be a string of at most {MAX_FILTER_CHARS:,} characters, and not blank."
+                    f"Each key and value must be a string of at most {MAX_FILTER_CHARS:,} characters, and not blank. "
+                    "A value may also be a whole number."
                 )
             if text != storable(text):
                 raise serializers.ValidationError("It holds a NUL or half of a surrogate pair.")
-        return data
+        return wanted
 
 
 class Erasure(PlainSerializer):

@@ -12,10 +12,9 @@ from evalsvc.core.data.db import lock
 from evalsvc.core.models import StoredCell
 from evalsvc.core.work.wakeups import wake
 from tracking import facets
-from tracking.erasure.matching import metadata_by_turn
+from tracking.erasure.matching import metadata_by_span, stored_spans
 from tracking.models import QUEUE, Trace, TraceState, Track
-from tracking.sessions.history import MEMORY
-from tracking.sessions.selectors import MAX_TURNS, SESSION_ID
+from tracking.sessions.selectors import MAX_TURNS, MEMORY, SESSION_ID
 from tracking.stats import HOUR, hour_of
 
 
@@ -37,7 +36,7 @@ def unsettled_visits(records: QuerySet[Trace]) -> set[Visit]:
         Visit(metadata[SESSION_ID], hour_of(time))
         for pk, time, due_at in records.filter(position=0).values_list("pk", "started_at", "due_at")
         if due_at
-        for metadata in metadata_by_turn(pk)
+        for metadata in metadata_by_span(stored_spans(pk))
         if SESSION_ID in metadata
     }
 

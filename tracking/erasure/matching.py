@@ -12,8 +12,7 @@ from google.protobuf.message import DecodeError
 from opentelemetry.proto.common.v1.common_pb2 import AnyValue, KeyValue
 
 from evalsvc.core.data.db import in_batches
-from evalsvc.core.data.metadata import holds
-from evalsvc.core.masking import stored_forms
+from evalsvc.core.masking import holds_any, stored_forms
 from tracking import facets
 from tracking.extraction.conventions import read_step
 from tracking.extraction.metadata import metadata_of
@@ -60,7 +59,11 @@ def find_matches(track: Track, metadata: Metadata) -> Matches:
     subject = Subject.of(track, metadata)
     trace_ids, unshared = set(), set()
     for pk, trace_id in _suspects(track, subject):
-        turns = metadata_by_turn(pk)
+        spans = stored_spans(pk)
+        turns = metadata_by_span(spans)
+        # Telling the turns apart takes most of the time, and is needless when the spans agree.
+        if not any(map(subject.owns, turns)) or any(map(subject.is_not, turns)):
+            turns = _metadata_by_turn(spans)
         if any(map(subject.owns, turns)):
             trace_ids.add(trace_id)
             if not any(map(subject.is_not, turns)):
@@ -70,7 +73,7 @@ def find_matches(track: Track, metadata: Metadata) -> Matches:
 
 def _stored_matches(track: Track, subject: Subject) -> Iterator[str]:
     """Spans are kept for only a week. The facets are read last, so a query that is settled meanwhile is not missed."""
-    conditions = [Q(*(holds(key, form) for form in forms), _connector=Q.OR) for key, forms in subject.forms.items()]
+    conditions = [holds_any(key, forms) for key, forms in subject.forms.items()]
     unindexed = track.traces.filter(state__in=set(TraceState.values) - set(QUERY_STATES))
     yield from unindexed.filter(*conditions).values_list("trace_id", flat=True)
     key, forms = next(iter(subject.forms.items()))
@@ -126,14 +129,22 @@ class BytePosition(Func):
         return Func(*reversed(self.get_source_expressions()), function="INSTR").as_sql(compiler, connection)
 
 
-def metadata_by_turn(trace_pk: int) -> list[Metadata]:
-    """As a worker would read it, but also where there is no query."""
+def stored_spans(trace_pk: int) -> list[Span]:
     spans: list[Span] = []
     for chunk in SpanChunk.objects.filter(trace=trace_pk).values_list("data", flat=True):
         with suppress(DecodeError):
             spans += read_spans([bytes(chunk)])
+    return spans
+
+
+def metadata_by_span(spans: list[Span]) -> list[Metadata]:
+    return [metadata_of([Step(span)]) for span in spans]
+
+
+def _metadata_by_turn(spans: list[Span]) -> list[Metadata]:
+    """As a worker would read it, but also where there is no query."""
     try:
         return [metadata_of([*turn.above, *turn.tree.steps]) for turn in split_turns(Tree(map(read_step, spans)))]
     except Exception:
         # Whatever makes a trace fail must not keep it from being erased.
-        return [metadata_of([Step(span)]) for span in spans]
+        return metadata_by_span(spans)

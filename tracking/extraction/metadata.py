@@ -12,6 +12,7 @@ ALIASES = {
     "gen_ai.conversation.id": "session.id",
     "langfuse.session.id": "session.id",
     "langfuse.user.id": "user.id",
+    "enduser.id": "user.id",
     **{f"langsmith.metadata.{name}": "session.id" for name in ("session_id", "thread_id", "conversation_id")},
 }
 CUSTOM_PREFIX = "evalsvc.metadata."

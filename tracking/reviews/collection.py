@@ -10,6 +10,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from evalsvc.core.data.db import lock
 from evalsvc.core.reviews.collection import Address, Collection, Item, Judged
 from evalsvc.scoring.statistics.good_rate import Population
 from tracking import stats
@@ -46,6 +47,9 @@ class TrackQueries(Collection):
             for state in (TraceState.WAITING, TraceState.FAILED)
         }
         return {reason: count for reason, count in counts.items() if count}
+
+    def keep(self, keys: set[int]) -> set[int]:
+        return set(lock(Trace.objects.filter(pk__in=keys)))
 
     def warnings(self, metric: str) -> list[str]:
         own = self.track.own_metrics.get(metric)

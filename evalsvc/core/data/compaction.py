@@ -54,8 +54,24 @@ def wipe_deleted() -> bool:
     # Only a rewrite also reaches the scraps that moving rows about leaves in pages that are in use.
     if measure().used > QUICK_REWRITE_BYTES or not _rewrite():
         logger.warning("The database was not rewritten, so scraps of erased text may stay in it until a VACUUM.")
-        shrink()
+        if _is_shrinkable():
+            shrink()
+        else:
+            _blank_free_pages()
     return _empty_log(WIPE_TRIES)
+
+
+def _blank_free_pages() -> None:
+    """For a file that cannot give them back. `secure_delete=FAST` leaves their text, so fill them and free them."""
+    with connection.cursor() as cursor:
+        with writing():
+            cursor.execute("CREATE TABLE IF NOT EXISTS blanks (zeros BLOB)")
+        for _ in range(0, measure().spare, STEP_BYTES):
+            with writing():
+                cursor.execute("INSERT INTO blanks VALUES (zeroblob(%s))", [STEP_BYTES])
+            _empty_log()
+        with writing():
+            cursor.execute("DROP TABLE IF EXISTS blanks")
 
 
 def _rewrite() -> bool:

@@ -65,6 +65,10 @@ class Collection(ABC):
         """How many more there are that cannot be reviewed, by the reason."""
         return {}
 
+    def keep(self, keys: set[int]) -> set[int]:
+        """Those that still exist. They cannot be deleted until the transaction ends. A job loses no single row."""
+        return keys
+
     @abstractmethod
     def warnings(self, metric: str) -> list[str]:
         """Why its scores cannot be taken as they stand."""

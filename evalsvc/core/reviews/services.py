@@ -52,8 +52,10 @@ def save_reviews(collection: Collection, reviewer: Reviewer, verdicts: Iterable[
     check_known("metric", {metric for _, metric in latest}, collection.catalogue)
     reviews = [_review(collection, reviewer, latest[key]) for key in sorted(latest)]
     with writing():
+        # A comment must not outlive a query that is being erased.
+        kept = collection.keep({review.item for review in reviews})
         Review.objects.bulk_create(
-            reviews,
+            [review for review in reviews if review.item in kept],
             batch_size=500,
             update_conflicts=True,
             unique_fields=["collection", "item", "metric", "reviewer"],
