@@ -1343,6 +1343,7 @@ paths:
                   - context_relevance
                   more_problems: true
                   trend: null
+                  repeated: null
                 overall:
                   count: 45
                   diagnoses:
@@ -3497,6 +3498,7 @@ paths:
                   - context_relevance
                   more_problems: true
                   trend: null
+                  repeated: null
                 overall:
                   count: 45
                   diagnoses:
@@ -3774,8 +3776,8 @@ components:
           description: Jobs of 0.1.0 lack it.
         small_talk:
           type: integer
-          description: Rows that only greet, thank or take leave. The judged metrics
-            leave them out.
+          description: How many of the `ok` were only small talk, and so unchecked.
+            Absent if none.
       required:
       - diagnoses
       - metrics
@@ -3817,6 +3819,10 @@ components:
           additionalProperties:
             type: integer
           description: The count of each diagnosis.
+        small_talk:
+          type: integer
+          description: How many of the `ok` were only small talk, and so unchecked.
+            Absent if none.
         unscored:
           allOf:
           - $ref: '#/components/schemas/Unscored'
@@ -4213,9 +4219,11 @@ components:
         metadata:
           type: object
           additionalProperties:
-            type: string
-            minLength: 1
-            maxLength: 1000
+            oneOf:
+            - type: string
+              minLength: 1
+              maxLength: 1000
+            - type: integer
           minProperties: 1
           maxProperties: 10
           description: A trace must have all of it.
@@ -4356,6 +4364,10 @@ components:
           format: double
           nullable: true
           description: The share whose diagnosis is not `ok`.
+        small_talk:
+          type: integer
+          description: Small talk that is `ok`, which `diagnoses` and `problems` leave
+            out. Absent if none.
         value:
           type: string
           nullable: true
@@ -4395,6 +4407,10 @@ components:
           format: double
           nullable: true
           description: The share whose diagnosis is not `ok`.
+        small_talk:
+          type: integer
+          description: Small talk that is `ok`, which `diagnoses` and `problems` leave
+            out. Absent if none.
       required:
       - count
       - diagnoses
@@ -5783,6 +5799,16 @@ components:
       required:
       - column
       - metric
+    RepeatedQuestion:
+      type: object
+      properties:
+        question:
+          type: string
+        bad_answers:
+          type: integer
+      required:
+      - bad_answers
+      - question
     ResultFiles:
       type: object
       properties:
@@ -6245,6 +6271,10 @@ components:
           format: double
           nullable: true
           description: The share whose diagnosis is not `ok`.
+        small_talk:
+          type: integer
+          description: Small talk that is `ok`, which `diagnoses` and `problems` leave
+            out. Absent if none.
         topic_id:
           type: string
           format: uuid
@@ -6281,6 +6311,12 @@ components:
           oneOf:
           - $ref: '#/components/schemas/TrendEnum'
           - $ref: '#/components/schemas/NullEnum'
+        repeated:
+          allOf:
+          - $ref: '#/components/schemas/RepeatedQuestion'
+          nullable: true
+          description: Set if it is clearly worse, and one question drew over half
+            of its bad answers.
       required:
       - bad_answers
       - count
@@ -6291,6 +6327,7 @@ components:
       - more_problems
       - name
       - problems
+      - repeated
       - topic_id
       - trend
       - worse_on
