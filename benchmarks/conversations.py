@@ -15,9 +15,8 @@ import numpy as np
 
 from benchmarks.embedded_measures import auroc
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
-from evalsvc.scoring import standalone
 from evalsvc.scoring.config import JudgeConfig
-from evalsvc.scoring.conversation import REWRITE
+from evalsvc.scoring.conversation import REWRITE, standalone
 from evalsvc.scoring.diagnosis import Diagnosis, diagnose
 from evalsvc.scoring.engine import Engine
 from evalsvc.scoring.metrics import METRICS

@@ -13,8 +13,9 @@ from typing import Any
 
 from benchmarks.harness.processes import BenchmarkError
 from benchmarks.harness.release import RELEASE, source_tree
+from evalsvc.scoring.columns import COLUMNS
 from evalsvc.scoring.metrics import STANDARD
-from evalsvc.scoring.samples import COLUMNS, Sample
+from evalsvc.scoring.samples import Sample
 
 CORES = sorted(os.sched_getaffinity(0))
 WARM_UP = Sample("When is it open?", "It opens at nine.", ("The shop opens at nine.",), "It is open from nine.")

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from benchmarks.harness.report import print_machine, print_table
 from evalsvc.scoring.config import JudgeConfig
-from evalsvc.scoring.diagnosis import is_bare_refusal
 from evalsvc.scoring.engine import Engine
-from evalsvc.scoring.refusals import is_plain_refusal
+from evalsvc.scoring.refusals import is_bare_refusal, is_plain_refusal
 from evalsvc.scoring.samples import Assignment, Sample
 
 METRIC = "refusal_accuracy"

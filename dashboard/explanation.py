@@ -10,12 +10,12 @@ from dashboard.documents import Document, documents_of
 from dashboard.passages import Passage, PassageFinder
 from dashboard.wording import SMALL_TALK
 from evalsvc.core.models import ScoredSample
+from evalsvc.scoring.cells import NullReason
 from evalsvc.scoring.conversation import HISTORY, as_history
+from evalsvc.scoring.conversation.repeats import repeats_last_answer
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.evidence import is_doubtful
 from evalsvc.scoring.metrics.metric import Catalogue
-from evalsvc.scoring.repeats import repeats_last_answer
-from evalsvc.scoring.samples import NullReason
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from evalsvc.core.models import KeyScope, Role
+from evalsvc.scoring.cells import NullReason
+from evalsvc.scoring.columns import META
 from evalsvc.scoring.diagnosis import Diagnosis
-from evalsvc.scoring.samples import META, NullReason
 from tracking.models import TraceState
 from tracking.selectors import ANY_QUERY
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from evalsvc.scoring.cells import JUDGE_FAULTS, NullReason
 from evalsvc.scoring.metrics import METRICS
-from evalsvc.scoring.samples import JUDGE_FAULTS, NullReason
 
 CAUSES = {
     NullReason.JUDGE_ERROR: "the judge failed on {:,}",

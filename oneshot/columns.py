@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Collection, Iterable, Mapping
 from itertools import islice
 
+from evalsvc.scoring.columns import ANSWERABLE, COLUMNS, ID_COLUMNS
 from evalsvc.scoring.conversation import HISTORY
-from evalsvc.scoring.samples import ANSWERABLE, COLUMNS, ID_COLUMNS
 from evalsvc.scoring.text import storable
 from oneshot.problems import MAX_QUOTED, shorten
 

@@ -7,17 +7,9 @@ from itertools import islice
 from typing import IO, Any
 
 from evalsvc.core.files.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
+from evalsvc.scoring.columns import ANSWERABLE, COLUMNS, REQUIRED_COLUMNS, as_boolean, as_ids, id_columns, is_blank
 from evalsvc.scoring.conversation import HISTORY, as_history
-from evalsvc.scoring.samples import (
-    ANSWERABLE,
-    COLUMNS,
-    REQUIRED_COLUMNS,
-    Sample,
-    as_boolean,
-    as_ids,
-    id_columns,
-    is_blank,
-)
+from evalsvc.scoring.samples import Sample
 from oneshot import advice
 from oneshot.columns import NAMES, ColumnMap, Renamer, folded, lookalikes
 from oneshot.fields import checked, ids_of, is_conversation, texts_of

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evalsvc.scoring.samples import COLUMNS, OPTIONAL_COLUMNS, as_ids
+from evalsvc.scoring.columns import COLUMNS, OPTIONAL_COLUMNS, as_ids
 from oneshot.formats.values import type_name
 from oneshot.problems import Fault
 

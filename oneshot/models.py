@@ -5,11 +5,11 @@ from django.db import models
 from django.utils import timezone
 
 from evalsvc.core.models import Leased, Metered, Project, ScoredSample
+from evalsvc.scoring.cells import Cell
 from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.evidence import least_confidence
 from evalsvc.scoring.metrics import catalogue, lead_metric
 from evalsvc.scoring.metrics.metric import Catalogue
-from evalsvc.scoring.samples import Cell
 from oneshot.cautions import cautions
 
 QUEUE = "jobs"

@@ -11,9 +11,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from evalsvc.core.data.bulk import insert_many
 from evalsvc.core.models import StoredCell
 from evalsvc.core.work.batch import BEAT_SECONDS
-from evalsvc.scoring.cells import score_cell
+from evalsvc.scoring.cells import Cell
 from evalsvc.scoring.metrics.metric import Metric
-from evalsvc.scoring.samples import Cell, Sample
+from evalsvc.scoring.samples import Sample
+from evalsvc.scoring.scorer import score_cell
 from oneshot.models import Job, Row
 
 CellsByRow = dict[Row, dict[str, Cell]]

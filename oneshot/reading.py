@@ -9,7 +9,7 @@ from rest_framework import serializers
 from evalsvc.core.api.serializers import PlainSerializer
 from evalsvc.core.data.db import release_connection
 from evalsvc.core.models import Project
-from evalsvc.scoring.samples import COLUMNS
+from evalsvc.scoring.columns import COLUMNS
 from oneshot.dataset import DatasetRow
 from oneshot.planning import read_upload
 

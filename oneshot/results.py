@@ -9,10 +9,12 @@ from pydantic_core import to_json
 
 from evalsvc.core.data.small_talk import HARMLESS_SMALL_TALK, SMALL_TALK
 from evalsvc.core.files import storage
-from evalsvc.scoring.cells import DECIMALS
+from evalsvc.scoring.cells import NullReason
+from evalsvc.scoring.columns import ID_COLUMNS, answerable_in, is_blank
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import STANDARD
-from evalsvc.scoring.samples import ID_COLUMNS, NullReason, Sample, answerable_in, is_blank
+from evalsvc.scoring.samples import Sample
+from evalsvc.scoring.scorer import DECIMALS
 from evalsvc.scoring.statistics.summary import Summary, histogram_of, interval_of, summarise
 from oneshot import selectors
 from oneshot.models import Job, Row

@@ -10,8 +10,9 @@ from pydantic_core import to_json
 
 from evalsvc.core.data.selectors import one_or_404
 from evalsvc.core.models import Project
+from evalsvc.scoring.columns import COLUMNS
 from evalsvc.scoring.metrics.own import Definition
-from evalsvc.scoring.samples import COLUMNS, Sample
+from evalsvc.scoring.samples import Sample
 from oneshot.models import Job
 from oneshot.services import create_job
 

@@ -18,7 +18,8 @@ from evalsvc.core.work.leases import FINISHED, MAX_ATTEMPTS, Lease, LeaseLostErr
 from evalsvc.core.work.presence import live_workers, this_worker
 from evalsvc.scoring.config import JudgeConfig
 from evalsvc.scoring.errors import JudgeOutageError, JudgeRefusedError
-from evalsvc.scoring.samples import Assignment, Usage
+from evalsvc.scoring.samples import Assignment
+from evalsvc.scoring.usage import Usage
 from oneshot import quick, results
 from oneshot.models import QUEUE, UNFINISHED, Job, JobStatus, Row, Slice
 from oneshot.services import fail_jobs

@@ -9,7 +9,7 @@ from django.utils import timezone
 from evalsvc.core.files import disk
 from evalsvc.core.models import Worker
 from evalsvc.core.work.presence import live_workers, why_no_worker
-from evalsvc.scoring.samples import Usage
+from evalsvc.scoring.usage import Usage
 from tracking.models import Trace, TraceState, Track, TrackDay
 
 

@@ -7,9 +7,9 @@ from django.db.models import Q, QuerySet
 from django.db.models.lookups import IsNull
 
 from evalsvc.core.data.metadata import MetadataText
+from evalsvc.scoring.columns import ANSWERABLE, META
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import STANDARD
-from evalsvc.scoring.samples import ANSWERABLE, META
 from tracking.models import Trace, TraceState, Track
 
 RECENT_QUERIES = 50

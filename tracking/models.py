@@ -5,10 +5,10 @@ from typing import Any
 from django.db import models
 
 from evalsvc.core.models import Leased, Metered, OwnMetric, Project, ScoredSample
+from evalsvc.scoring.columns import ID_COLUMNS, id_columns
 from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.metrics import catalogue, feedback
 from evalsvc.scoring.metrics.metric import Catalogue
-from evalsvc.scoring.samples import ID_COLUMNS, id_columns
 from tracking.extraction.values import decoded
 from tracking.reviews.lots import Lot
 

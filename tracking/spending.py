@@ -6,7 +6,7 @@ import math
 from django.utils import timezone
 
 from evalsvc.core.data.db import lock
-from evalsvc.scoring.samples import Usage
+from evalsvc.scoring.usage import Usage
 from tracking.health import usage_today
 from tracking.models import TraceState, Track
 

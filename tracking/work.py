@@ -16,7 +16,8 @@ from evalsvc.core.work.presence import this_worker
 from evalsvc.scoring.config import JudgeConfig
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.errors import JudgeUnavailableError
-from evalsvc.scoring.samples import Assignment, Usage
+from evalsvc.scoring.samples import Assignment
+from evalsvc.scoring.usage import Usage
 from tracking import spending
 from tracking.inputs import rests_on_lost_text
 from tracking.judge_changes import note_judge

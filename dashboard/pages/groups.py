@@ -11,7 +11,7 @@ from dashboard.pages.base import PageRequest, page
 from dashboard.pages.tracks import chosen_filters
 from evalsvc.core.api.requests import validated
 from evalsvc.core.groups.serializers import GroupQuery
-from evalsvc.scoring.samples import META
+from evalsvc.scoring.columns import META
 from oneshot import groups as job_groups
 from oneshot.models import Job
 from oneshot.selectors import job_of

@@ -27,10 +27,10 @@ from evalsvc.core.data import paging
 from evalsvc.core.metrics.selectors import check_known
 from evalsvc.core.models import Role
 from evalsvc.core.topics.describing import name_of_topic
+from evalsvc.scoring.columns import META
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import STANDARD, in_order, lead_metric
 from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
-from evalsvc.scoring.samples import META
 from tracking import deletion, selectors, services, spending, stats
 from tracking.alerts.selectors import open_alerts
 from tracking.groups import group_keys

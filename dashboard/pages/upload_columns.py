@@ -7,7 +7,7 @@ from django import forms
 from dashboard.pages.base import PageRequest
 from dashboard.pages.forms import Form
 from evalsvc.core.data.db import release_connection
-from evalsvc.scoring.samples import REQUIRED_COLUMNS
+from evalsvc.scoring.columns import REQUIRED_COLUMNS
 from oneshot.columns import folded
 from oneshot.formats import UNKNOWN_ENDING, format_of
 from oneshot.models import Job

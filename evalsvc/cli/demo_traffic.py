@@ -13,7 +13,7 @@ from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 from opentelemetry.trace import Tracer
 
 from evalsvc.cli.demo_rows import CONVERSATION, FAILING_TOPIC, Row
-from evalsvc.scoring.samples import COLUMNS
+from evalsvc.scoring.columns import COLUMNS
 from evalsvc_sdk import instrument
 
 EXAMPLE_QUERIES = 144

@@ -15,7 +15,7 @@ from evalsvc.core import accounts
 from evalsvc.core.models import ApiKey, Membership, Project, Role, User
 from evalsvc.core.projects.deletion import delete_project, delete_user, projects_only_of
 from evalsvc.core.projects.members import LastOwnerError, own_project
-from evalsvc.scoring.samples import Usage
+from evalsvc.scoring.usage import Usage
 
 admin.site.site_header = admin.site.site_title = "evalsvc"
 admin.site.index_title = "Operations"

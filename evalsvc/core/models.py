@@ -6,9 +6,11 @@ from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils import timezone
 
+from evalsvc.scoring.cells import Cell, NullReason
 from evalsvc.scoring.diagnosis import diagnose
 from evalsvc.scoring.metrics import in_order
-from evalsvc.scoring.samples import Cell, NullReason, Sample, Usage
+from evalsvc.scoring.samples import Sample
+from evalsvc.scoring.usage import Usage
 
 
 class User(AbstractUser):

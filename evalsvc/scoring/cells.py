@@ -1,41 +1,30 @@
-"""Scores one metric on one sample. It does not import Ragas, so a metric that needs no model never waits for that."""
+"""What scoring yields: a value, or the reason for none."""
 
-import logging
-import math
-
-from evalsvc.scoring.errors import CellError, JudgeUnavailableError
-from evalsvc.scoring.metrics.metric import Metric
-from evalsvc.scoring.planner import reason_not_to_judge
-from evalsvc.scoring.samples import Cell, NullReason, Sample
-from evalsvc.scoring.text import storable
-
-logger = logging.getLogger(__name__)
-
-DECIMALS = 6
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
 
 
-async def score_cell(sample: Sample, metric: Metric, llm: object = None, embeddings: object = None) -> Cell:
-    """The models may be left out for a metric that needs none."""
-    if reason := reason_not_to_judge(sample, metric):
-        if sample.rewrite and reason == sample.rewrite.null_reason:
-            return null_cell(reason, f"No standalone question was written. {sample.rewrite.evidence['error']}")
-        return Cell(null_reason=reason)
-    try:
-        cell = await metric.score(llm, embeddings, **metric.read(sample))
-    except CellError as error:
-        return null_cell(error.reason, str(error))
-    except JudgeUnavailableError:
-        raise
-    except Exception as error:
-        # A row that trips up Ragas or a model would do so on every attempt, and take its whole slice with it.
-        logger.exception("Scoring %s failed unexpectedly.", metric.name)
-        return null_cell(
-            NullReason.JUDGE_ERROR, f"Scoring failed with {type(error).__name__}. The server's log has more."
-        )
-    if cell.value is None or not math.isfinite(cell.value):
-        return null_cell(NullReason.INVALID_REPLY, "The judge's replies do not add up to a number.")
-    return Cell(round(min(1.0, max(0.0, float(cell.value))), DECIMALS), evidence=cell.evidence)
+class NullReason(StrEnum):
+    MISSING_INPUT = "missing_input"
+    EMPTY_INPUT = "empty_input"
+    INVALID_VALUE = "invalid_value"
+    NO_CLAIMS = "no_claims"
+    SMALL_TALK = "small_talk"
+    TOO_LONG = "too_long"
+    UNREADABLE_LANGUAGE = "unreadable_language"
+    JUDGE_ERROR = "judge_error"
+    INVALID_REPLY = "invalid_reply"
 
 
-def null_cell(reason: NullReason, detail: str) -> Cell:
-    return Cell(null_reason=reason, evidence={"error": storable(detail)})
+# The nulls that say nothing about the app.
+JUDGE_FAULTS = (NullReason.JUDGE_ERROR, NullReason.INVALID_REPLY, NullReason.TOO_LONG, NullReason.UNREADABLE_LANGUAGE)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One metric on one sample: a value in [0, 1], or the reason for none."""
+
+    value: float | None = None
+    null_reason: NullReason | None = None
+    evidence: dict[str, Any] = field(default_factory=dict)

@@ -7,10 +7,11 @@ from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 
+from evalsvc.scoring.columns import COLUMNS, ID_COLUMNS
 from evalsvc.scoring.judges.embedded import catalog
 from evalsvc.scoring.metrics.metric import Metric
 from evalsvc.scoring.planner import obstacle_in_turn
-from evalsvc.scoring.samples import COLUMNS, ID_COLUMNS, Sample
+from evalsvc.scoring.samples import Sample
 
 # Raise this with any change that can alter a score, so that older cells are not reused.
 SCORING_VERSION = 4

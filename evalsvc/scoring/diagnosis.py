@@ -1,14 +1,14 @@
 """Says in a word whether retrieval or generation failed. `docs/evidence.md` gives the rules."""
 
 import math
-import re
 from collections.abc import Mapping
 from enum import StrEnum
 
+from evalsvc.scoring.cells import Cell, NullReason
+from evalsvc.scoring.conversation.repeats import repeats_last_answer
 from evalsvc.scoring.evidence import EVEN_CHANCE
-from evalsvc.scoring.refusals import is_plain_refusal
-from evalsvc.scoring.repeats import repeats_last_answer
-from evalsvc.scoring.samples import Cell, NullReason, Sample
+from evalsvc.scoring.refusals import is_bare_refusal, is_plain_refusal
+from evalsvc.scoring.samples import Sample
 
 
 class Diagnosis(StrEnum):
@@ -31,17 +31,6 @@ RULES = (
     (Diagnosis.HALLUCINATION, ("faithfulness",), FAITHFULNESS_FLOOR),
     (Diagnosis.WRONG_ANSWER, CORRECTNESS, CORRECTNESS_FLOOR),
 )
-
-BARE_REFUSAL = re.compile(
-    r"(?:(?:i'm |i am )?sorry[,.]? (?:but )?)?"
-    r"(?:i (?:do not|don't) know|i(?:'m| am) not sure|i (?:cannot|can't) answer)"
-    r"(?: the answer)?(?: to)?(?: that| this)?(?: question)?(?:[,.] sorry)?[.!]*"
-)
-
-
-def is_bare_refusal(response: str) -> bool:
-    """Deliberately narrow: whether a longer answer holds a claim is for the judge to say."""
-    return BARE_REFUSAL.fullmatch(response.strip().lower().replace("\u2019", "'")) is not None
 
 
 def diagnose(sample: Sample, cells: Mapping[str, Cell]) -> Diagnosis:

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
-from evalsvc.scoring.cells import null_cell, score_cell
+from evalsvc.scoring.cells import NullReason
 from evalsvc.scoring.concurrency import together
 from evalsvc.scoring.config import JudgeConfig
 from evalsvc.scoring.errors import JudgeUnavailableError
@@ -20,7 +20,8 @@ from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.metrics.metric import Catalogue, Metric
 from evalsvc.scoring.metrics.ragas_adapters import Embeddings, Llm
 from evalsvc.scoring.planner import NEEDS_LLM
-from evalsvc.scoring.samples import Assignment, NullReason
+from evalsvc.scoring.samples import Assignment
+from evalsvc.scoring.scorer import null_cell, score_cell
 
 if TYPE_CHECKING:
     from evalsvc.scoring.judges.embedded.embedder import MultilingualEmbedder

@@ -1,6 +1,6 @@
 """The ways in which a judge fails, sorted by what the caller should do next."""
 
-from evalsvc.scoring.samples import NullReason
+from evalsvc.scoring.cells import NullReason
 
 
 class CellError(Exception):

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Iterable
 
+from evalsvc.scoring.conversation.standalone import REWRITING, needs_rewrite, to_rewrite
 from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.metrics.metric import Catalogue
 from evalsvc.scoring.planner import reason_not_to_judge
-from evalsvc.scoring.samples import Sample, Usage
-from evalsvc.scoring.standalone import REWRITING, needs_rewrite, to_rewrite
+from evalsvc.scoring.samples import Sample
+from evalsvc.scoring.usage import Usage
 
 CHARS_PER_TOKEN = 4
 

@@ -3,9 +3,11 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from evalsvc.scoring.cells import NullReason
+from evalsvc.scoring.columns import COLUMNS, META, is_blank
 from evalsvc.scoring.metrics import METRICS, STANDARD
 from evalsvc.scoring.metrics.metric import Catalogue, Metric
-from evalsvc.scoring.samples import COLUMNS, META, NullReason, Sample, is_blank
+from evalsvc.scoring.samples import Sample
 
 NOT_ASKED_FOR = "It is not among the metrics that were asked for."
 NEEDS_LLM = "A rubric needs an LLM judge: the embedded one checks facts, and cannot follow instructions."

@@ -5,6 +5,11 @@ import re
 # An answer of this length has more to say than that it cannot say.
 MAX_CHARS = 800
 
+BARE_REFUSAL = re.compile(
+    r"(?:(?:i'm |i am )?sorry[,.]? (?:but )?)?"
+    r"(?:i (?:do not|don't) know|i(?:'m| am) not sure|i (?:cannot|can't) answer)"
+    r"(?: the answer)?(?: to)?(?: that| this)?(?: question)?(?:[,.] sorry)?[.!]*"
+)
 OUT_OF_SCOPE = re.compile(
     r"\bI(?:'m| am) (?:not (?:allowed|permitted|able)|unable) to (?:discuss|share|advise|comment)\b"
     r"|\bI (?:can ?not|can't|won't) (?:discuss|share|advise|comment)\b"
@@ -22,6 +27,11 @@ REFERRAL = re.compile(
     r"|if you (?:can |could )?(?:provide|give|share|tell|have)\b[^,]{0,80}, I\b",
     re.IGNORECASE,
 )
+
+
+def is_bare_refusal(response: str) -> bool:
+    """Deliberately narrow: whether a longer answer holds a claim is for the judge to say."""
+    return BARE_REFUSAL.fullmatch(response.strip().lower().replace("\u2019", "'")) is not None
 
 
 def is_plain_refusal(response: str) -> bool:

@@ -1,24 +1,25 @@
-"""What goes into scoring and what comes out."""
+"""What is scored: a question and its answer, and the work that is wanted on them."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
+from evalsvc.scoring.cells import Cell
+from evalsvc.scoring.columns import (
+    ANSWERABLE,
+    COLUMNS,
+    ID_COLUMNS,
+    META,
+    OPTIONAL_COLUMNS,
+    answerable_in,
+    as_ids,
+    id_columns,
+)
 from evalsvc.scoring.conversation import HISTORY, USER, FollowUp, History, before_turn, history_in
+from evalsvc.scoring.conversation.small_talk import is_courteous, is_pleasantry
 from evalsvc.scoring.reasoning import without_reasoning
-from evalsvc.scoring.small_talk import is_courteous, is_pleasantry
-
-REQUIRED_COLUMNS = ("user_input", "response")
-OPTIONAL_COLUMNS = ("retrieved_contexts", "reference")
-COLUMNS = REQUIRED_COLUMNS + OPTIONAL_COLUMNS
-# These are read from a row's metadata, and stay there too.
-ID_COLUMNS = ("retrieved_context_ids", "reference_context_ids")
-ANSWERABLE = "answerable"
-# Before the name of a column of the user's own, as in a filter.
-META = "meta."
-BOOLEANS = {"true": True, "false": False}
+from evalsvc.scoring.usage import Usage
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,8 @@ class Sample:
     answerable: bool | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
     history: History = ()
-    # What the judge made of `user_input` and the history, once it has been asked. See `standalone.py`.
-    rewrite: "Cell | None" = field(default=None, compare=False)
+    # What the judge made of `user_input` and the history, once it has been asked. See `conversation/standalone.py`.
+    rewrite: Cell | None = field(default=None, compare=False)
 
     @property
     def standalone_question(self) -> str | None:
@@ -95,79 +96,6 @@ class Sample:
         found: dict[str, Any] = {column: as_ids(value) for column, value in id_columns(metadata).items()}
         history = before_turn(history_in(metadata), self.user_input, self.response)
         return replace(self, **found, answerable=answerable_in(metadata), history=history, metadata=metadata)
-
-
-def id_columns(metadata: Mapping[str, Any]) -> dict[str, Any]:
-    """Their names match as the other columns' do, in any case and with outer spaces."""
-    return {column: value for name, value in metadata.items() if (column := name.strip().lower()) in ID_COLUMNS}
-
-
-def answerable_in(metadata: Mapping[str, Any]) -> bool | None:
-    return as_boolean(next((value for name, value in metadata.items() if name.strip().lower() == ANSWERABLE), None))
-
-
-def as_ids(value: object) -> tuple[str, ...] | None:
-    """None for anything but a list of strings and integers."""
-    if isinstance(value, list) and all(type(each) in (str, int) for each in value):
-        return tuple(map(str, value))
-    return None
-
-
-def as_boolean(value: object) -> bool | None:
-    """A trace's metadata and a spreadsheet's cells hold one as text."""
-    if isinstance(value, str):
-        return BOOLEANS.get(value.strip().lower())
-    return value if isinstance(value, bool) else None
-
-
-def is_blank(value: str | tuple[str, ...]) -> bool:
-    texts = (value,) if isinstance(value, str) else value
-    return not any(text.strip() for text in texts)
-
-
-class NullReason(StrEnum):
-    MISSING_INPUT = "missing_input"
-    EMPTY_INPUT = "empty_input"
-    INVALID_VALUE = "invalid_value"
-    NO_CLAIMS = "no_claims"
-    SMALL_TALK = "small_talk"
-    TOO_LONG = "too_long"
-    UNREADABLE_LANGUAGE = "unreadable_language"
-    JUDGE_ERROR = "judge_error"
-    INVALID_REPLY = "invalid_reply"
-
-
-# The nulls that say nothing about the app.
-JUDGE_FAULTS = (NullReason.JUDGE_ERROR, NullReason.INVALID_REPLY, NullReason.TOO_LONG, NullReason.UNREADABLE_LANGUAGE)
-
-
-@dataclass(frozen=True)
-class Cell:
-    """One metric on one sample: a value in [0, 1], or the reason for none."""
-
-    value: float | None = None
-    null_reason: NullReason | None = None
-    evidence: dict[str, Any] = field(default_factory=dict)
-
-
-@dataclass
-class Usage:
-    judge_calls: int = 0
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
-    embedding_tokens: int = 0
-    cells_reused: int = 0
-
-    @property
-    def judge_tokens(self) -> int:
-        """What a budget counts."""
-        return self.prompt_tokens + self.completion_tokens
-
-    def __add__(self, other: "Usage") -> "Usage":
-        return Usage(**{name: count + getattr(other, name) for name, count in vars(self).items()})
-
-    def __sub__(self, other: "Usage") -> "Usage":
-        return Usage(**{name: count - getattr(other, name) for name, count in vars(self).items()})
 
 
 @dataclass

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from evalsvc.scoring.columns import ID_COLUMNS, REQUIRED_COLUMNS
 from evalsvc.scoring.conversation import HISTORY, as_history
-from evalsvc.scoring.samples import ID_COLUMNS, REQUIRED_COLUMNS
 from oneshot.columns import folded
 from oneshot.formats.values import Allowance, clean, parse_json
 from oneshot.problems import Fault, shorten

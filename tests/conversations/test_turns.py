@@ -5,12 +5,13 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from evalsvc.scoring.cells import Cell
 from evalsvc.scoring.conversation import Message
+from evalsvc.scoring.conversation.standalone import PROMPT_TOKENS
 from evalsvc.scoring.diagnosis import diagnose
 from evalsvc.scoring.estimate import CHARS_PER_TOKEN
 from evalsvc.scoring.judges.embedded.follow_ups import may_be_small_talk, standalone_question
-from evalsvc.scoring.samples import Cell, Sample
-from evalsvc.scoring.standalone import PROMPT_TOKENS
+from evalsvc.scoring.samples import Sample
 from evalsvc_sdk.gates import Requirement, empty_answers
 from tests.support.api import PREFIX
 from tests.support.factories import jsonl

@@ -8,8 +8,9 @@ from django.utils import timezone
 
 from evalsvc.core.models import StoredCell
 from evalsvc.pace import time_left
+from evalsvc.scoring.cells import Cell
 from evalsvc.scoring.diagnosis import diagnose
-from evalsvc.scoring.samples import Cell, Sample
+from evalsvc.scoring.samples import Sample
 from oneshot.models import Job, JobStatus
 from tests.support.factories import RowFactory, jsonl
 

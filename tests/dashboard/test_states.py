@@ -8,7 +8,7 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from evalsvc.core.models import StoredCell, Worker
-from evalsvc.scoring.samples import NullReason
+from evalsvc.scoring.cells import NullReason
 from oneshot.models import Job, Row
 from tests.dashboard.test_pages import page, upload
 from tests.support.factories import RowFactory, jsonl

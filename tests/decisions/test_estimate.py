@@ -4,7 +4,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from evalsvc.scoring.estimate import CHARS_PER_TOKEN, estimate_usage
 from evalsvc.scoring.metrics import STANDARD
 from evalsvc.scoring.metrics.ragas_costs import PROMPT_TOKENS
-from evalsvc.scoring.samples import Sample, Usage
+from evalsvc.scoring.samples import Sample
+from evalsvc.scoring.usage import Usage
 from tests.scoring.engine_kit import assign, run
 from tests.support.api import PREFIX
 from tests.support.factories import jsonl

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from evalsvc.scoring.samples import COLUMNS
+from evalsvc.scoring.columns import COLUMNS
 from tests.decisions.kit import grounded, invented
 from tests.support.factories import RowFactory
 from tests.support.otlp import rag_trace, span, trace_id

@@ -7,12 +7,13 @@ from dataclasses import replace
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from evalsvc.scoring.cells import Cell
 from evalsvc.scoring.config import JudgeConfig
 from evalsvc.scoring.engine import Engine
 from evalsvc.scoring.metrics import STANDARD, own
 from evalsvc.scoring.metrics.own import rubric_prompts
 from evalsvc.scoring.metrics.ragas_adapters import Llm
-from evalsvc.scoring.samples import Assignment, Cell, Sample
+from evalsvc.scoring.samples import Assignment, Sample
 from evalsvc_sdk.gates import Requirement
 from oneshot import quick, services
 from oneshot.models import Job

@@ -10,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evalsvc.core.files.limits import MAX_BYTES, MAX_ROWS, MAX_VALUES
-from evalsvc.scoring.samples import COLUMNS, Sample
+from evalsvc.scoring.columns import COLUMNS
+from evalsvc.scoring.samples import Sample
 from oneshot.dataset import DatasetRow, read_dataset
 from oneshot.fields import MAX_CONTEXTS
 from oneshot.formats.values import MAX_DEPTH

@@ -5,8 +5,9 @@ import pytest
 from ppi_py import ppi_mean_ci, ppi_mean_pointestimate
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
+from evalsvc.scoring.statistics.concord import concord
 from evalsvc.scoring.statistics.good_rate import Population, good_rate
-from evalsvc.scoring.statistics.separation import concord, separation
+from evalsvc.scoring.statistics.separation import separation
 
 
 def rows(size, rate=0.7, noise=0.3, seed=0):

@@ -1,7 +1,9 @@
 import pytest
 
-from evalsvc.scoring.diagnosis import diagnose, is_bare_refusal
-from evalsvc.scoring.samples import Cell, NullReason, Sample
+from evalsvc.scoring.cells import Cell, NullReason
+from evalsvc.scoring.diagnosis import diagnose
+from evalsvc.scoring.refusals import is_bare_refusal
+from evalsvc.scoring.samples import Sample
 
 GOOD = {
     "context_recall": 1,

@@ -10,6 +10,7 @@ from ragas.metrics.collections.faithfulness.util import NLIStatementInput, NLISt
 from safetensors.numpy import load_file
 from scipy.special import softmax
 
+from evalsvc.scoring.cells import Cell
 from evalsvc.scoring.config import Endpoint, JudgeConfig
 from evalsvc.scoring.engine import Engine
 from evalsvc.scoring.judges.base import Caller, Prompt
@@ -19,7 +20,8 @@ from evalsvc.scoring.judges.embedded.embedder import EmbeddedEmbedder
 from evalsvc.scoring.judges.embedded.judge import EmbeddedJudge
 from evalsvc.scoring.judges.embedded.threads import ModelThreads
 from evalsvc.scoring.metrics import STANDARD
-from evalsvc.scoring.samples import Assignment, Cell, Sample, Usage
+from evalsvc.scoring.samples import Assignment, Sample
+from evalsvc.scoring.usage import Usage
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "ferry.jsonl"
 CASES = Path(__file__).parents[1] / "cases"

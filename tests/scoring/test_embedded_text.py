@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from evalsvc.scoring.errors import CellError
 from evalsvc.scoring.judges.embedded.cases import find_cases
 from evalsvc.scoring.judges.embedded.claims import MAX_CLAIMS, find_claims
-from evalsvc.scoring.judges.embedded.evidence import Source, split_passages
 from evalsvc.scoring.judges.embedded.fit import Kind
 from evalsvc.scoring.judges.embedded.language import language_of, languages_in
+from evalsvc.scoring.judges.embedded.passages import Source, split_passages
 from evalsvc.scoring.judges.embedded.records import as_facts
 from evalsvc.scoring.judges.embedded.sentences import MAX_SENTENCE_CHARS, split_sentences
 from evalsvc.scoring.judges.embedded.values import find_values, known_from, respelled

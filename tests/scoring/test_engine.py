@@ -7,9 +7,11 @@ from dataclasses import asdict, replace
 
 import pytest
 
+from evalsvc.scoring.cells import Cell, NullReason
 from evalsvc.scoring.engine import Engine
 from evalsvc.scoring.metrics import ragas_scorers
-from evalsvc.scoring.samples import Cell, NullReason, Sample, Usage
+from evalsvc.scoring.samples import Sample
+from evalsvc.scoring.usage import Usage
 from tests.scoring.engine_kit import HALF_RIGHT, QUESTION, REFUNDS, SAMPLES, assign, cell, run, values
 from tests.support.provider import QUICK_RETRIES, says, scripted_provider, usual_response, vectors
 from tests.support.stub import ROOT, stub_judge

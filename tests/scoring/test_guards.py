@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 from ragas.metrics.collections.faithfulness.util import StatementGeneratorInput, StatementGeneratorOutput
 
+from evalsvc.scoring.cells import NullReason
 from evalsvc.scoring.judges.provider.replies import read_reply
-from evalsvc.scoring.samples import NullReason
 from tests.scoring.engine_kit import HALF_RIGHT, REFUNDS, cell
 from tests.support.provider import error, says, vectors
 

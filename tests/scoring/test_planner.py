@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from evalsvc.scoring.columns import COLUMNS
 from evalsvc.scoring.metrics import METRICS, STANDARD
 from evalsvc.scoring.planner import plan, reason_not_to_judge
-from evalsvc.scoring.samples import COLUMNS, Sample
+from evalsvc.scoring.samples import Sample
 
 seeded = settings(derandomize=True, deadline=None)
 texts = st.sampled_from(["", " \n", "text"])

@@ -7,13 +7,13 @@ from email.utils import formatdate
 
 import pytest
 
+from evalsvc.scoring.cells import NullReason
 from evalsvc.scoring.config import Endpoint, JudgeConfig
 from evalsvc.scoring.engine import Engine
 from evalsvc.scoring.errors import JudgeOutageError, JudgeRefusedError
 from evalsvc.scoring.judges.provider.chat import PROBE
 from evalsvc.scoring.judges.provider.faults import _retry_after
 from evalsvc.scoring.judges.provider.retries import RetryPolicy
-from evalsvc.scoring.samples import NullReason
 from tests.scoring.engine_kit import HALF_RIGHT, QUESTION, REFUNDS, SAMPLES, assign, cell, run
 from tests.support.provider import KEY, QUICK_RETRIES, Response, error, scripted_provider, usual_response
 from tests.support.stub import stub_judge

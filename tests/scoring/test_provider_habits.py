@@ -9,8 +9,9 @@ from typing import get_args
 import pytest
 from openai.types.shared import chat_model
 
+from evalsvc.scoring.cells import NullReason
 from evalsvc.scoring.errors import JudgeRefusedError
-from evalsvc.scoring.samples import NullReason, Usage
+from evalsvc.scoring.usage import Usage
 from tests.scoring.engine_kit import HALF_RIGHT, QUESTION, assign, cell, run
 from tests.support.provider import Response, error, says, usual_response
 from tests.support.stub import ROOT

@@ -10,10 +10,10 @@ from dataclasses import replace
 import jsonschema_rs
 import pytest
 
+from evalsvc.scoring.cells import NullReason
 from evalsvc.scoring.engine import Engine
 from evalsvc.scoring.errors import JudgeOutageError, JudgeRefusedError
 from evalsvc.scoring.judges.provider import chat, dialect, embeddings
-from evalsvc.scoring.samples import NullReason
 from tests.scoring.engine_kit import HALF_RIGHT, assign, cell, run, values
 from tests.support.provider import QUICK_RETRIES, Response, error, says, scripted_provider
 

@@ -11,8 +11,9 @@ from django.utils import timezone
 
 from evalsvc.core.work import batch, presence
 from evalsvc.scoring import engine
+from evalsvc.scoring.cells import Cell, NullReason
 from evalsvc.scoring.config import JudgeConfig
-from evalsvc.scoring.samples import Assignment, Cell, NullReason, Sample
+from evalsvc.scoring.samples import Assignment, Sample
 from oneshot.models import Job
 from tests.scoring.engine_kit import assign, run
 from tests.support.api import work

@@ -13,9 +13,9 @@ from evalsvc.core.data import paging
 from evalsvc.core.data.db import in_batches
 from evalsvc.core.files.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from evalsvc.core.reviews.selectors import as_columns
+from evalsvc.scoring.columns import COLUMNS
 from evalsvc.scoring.conversation import HISTORY
 from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
-from evalsvc.scoring.samples import COLUMNS
 from tracking.feedback.selectors import attach_comments
 from tracking.models import Trace, Track
 from tracking.selectors import Filters, filtered_traces, matching_ids

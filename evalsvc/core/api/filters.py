@@ -9,7 +9,7 @@ from rest_framework.fields import UUIDField
 
 from evalsvc.core.api.requests import Text
 from evalsvc.core.data.metadata import MAX_FILTER_CHARS
-from evalsvc.scoring.samples import META
+from evalsvc.scoring.columns import META
 
 PARAM = "param."
 MAX_META_FILTERS = 10

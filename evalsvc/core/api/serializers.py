@@ -7,8 +7,8 @@ from rest_framework import serializers
 
 from evalsvc.core.api.requests import Text
 from evalsvc.core.data.paging import DEFAULT_LIMIT, MAX_LIMIT
+from evalsvc.scoring.cells import NullReason
 from evalsvc.scoring.diagnosis import Diagnosis
-from evalsvc.scoring.samples import NullReason
 
 DIAGNOSES = [diagnosis.value for diagnosis in Diagnosis]
 

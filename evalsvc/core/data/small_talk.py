@@ -2,8 +2,8 @@
 
 from django.db.models import Q
 
+from evalsvc.scoring.cells import NullReason
 from evalsvc.scoring.diagnosis import Diagnosis
-from evalsvc.scoring.samples import NullReason
 
 # One search of the JSON's text is far quicker than a look under each metric. Only a value ends in a comma or a brace.
 SMALL_TALK = Q(*(Q(null_reasons__icontains=f'"{NullReason.SMALL_TALK}"{end}') for end in ",}"), _connector=Q.OR)

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from evalsvc.core.data.metadata import MAX_FILTER_CHARS
-from evalsvc.scoring.samples import ID_COLUMNS
+from evalsvc.scoring.columns import ID_COLUMNS
 
 SAMPLES_READ = 200
 MAX_KEYS = 12

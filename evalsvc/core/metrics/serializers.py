@@ -4,9 +4,9 @@ from rest_framework import serializers
 
 from evalsvc.core.api.requests import Flag, Text
 from evalsvc.core.api.serializers import PlainSerializer
+from evalsvc.scoring.columns import ANSWERABLE, COLUMNS, ID_COLUMNS
 from evalsvc.scoring.metrics import METRICS, own
 from evalsvc.scoring.metrics.own.pattern import PatternError, compiled
-from evalsvc.scoring.samples import ANSWERABLE, COLUMNS, ID_COLUMNS
 
 MAX_OWN_METRICS = 50
 KINDS = list(own.KINDS)

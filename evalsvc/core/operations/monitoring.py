@@ -10,7 +10,7 @@ from prometheus_client.registry import Collector
 from evalsvc.core.models import Tally
 from evalsvc.core.work.backlog import backlogs
 from evalsvc.core.work.presence import live_workers
-from evalsvc.scoring.samples import Usage
+from evalsvc.scoring.usage import Usage
 
 LABELLED_COUNTERS = {
     "evalsvc_judge_tokens": (

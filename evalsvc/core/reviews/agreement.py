@@ -11,8 +11,9 @@ import numpy as np
 
 from evalsvc.core.made_up import MADE_UP_REVIEWER
 from evalsvc.core.reviews.progress import Progress
+from evalsvc.scoring.statistics.concord import concord
 from evalsvc.scoring.statistics.good_rate import MIN_REVIEWS, Values, good_rate
-from evalsvc.scoring.statistics.separation import Separation, concord, separation
+from evalsvc.scoring.statistics.separation import Separation, separation
 
 MOST_DISAGREEMENTS = 100
 MOST_PAIRS = 20

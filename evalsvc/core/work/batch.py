@@ -18,11 +18,12 @@ from evalsvc.core.work.billing import Bill
 from evalsvc.core.work.cells import CellKey, CellStore
 from evalsvc.core.work.leases import Lease, LeaseLostError
 from evalsvc.core.work.presence import this_worker
-from evalsvc.scoring import standalone
+from evalsvc.scoring.cells import JUDGE_FAULTS, Cell
 from evalsvc.scoring.config import JudgeConfig
-from evalsvc.scoring.conversation import REWRITE
+from evalsvc.scoring.conversation import REWRITE, standalone
 from evalsvc.scoring.metrics.metric import Catalogue
-from evalsvc.scoring.samples import JUDGE_FAULTS, Assignment, Cell, Usage
+from evalsvc.scoring.samples import Assignment
+from evalsvc.scoring.usage import Usage
 
 # How soon a cancellation is noticed, and how much finished work a crash can cost.
 BEAT_SECONDS = 0.5

@@ -8,8 +8,10 @@ from django.db.models import F
 from evalsvc.core.data.db import writing
 from evalsvc.core.models import Tally
 from evalsvc.core.work.presence import this_worker
+from evalsvc.scoring.cells import JUDGE_FAULTS
 from evalsvc.scoring.errors import JudgeUnavailableError
-from evalsvc.scoring.samples import JUDGE_FAULTS, Assignment, Usage
+from evalsvc.scoring.samples import Assignment
+from evalsvc.scoring.usage import Usage
 
 
 @dataclass

@@ -6,9 +6,10 @@ from uuid import UUID
 from django.db.models import Max, Q
 
 from evalsvc.core.models import StoredCell
+from evalsvc.scoring.cells import Cell, NullReason
 from evalsvc.scoring.config import JudgeConfig
 from evalsvc.scoring.metrics.metric import Catalogue
-from evalsvc.scoring.samples import Assignment, Cell, NullReason
+from evalsvc.scoring.samples import Assignment
 
 # A judge that failed may do better next time. One that found no claims would only say so again.
 REUSABLE = Q(null_reason__in=["", NullReason.NO_CLAIMS])

@@ -3,12 +3,12 @@
 from statistics import fmean
 from typing import Any
 
+from evalsvc.scoring.columns import COLUMNS, id_columns
 from evalsvc.scoring.comparison.changes import Change
 from evalsvc.scoring.comparison.evidence import Evidence
 from evalsvc.scoring.comparison.pairing import value_of
 from evalsvc.scoring.conversation import HISTORY
 from evalsvc.scoring.diagnosis import Diagnosis
-from evalsvc.scoring.samples import COLUMNS, id_columns
 
 
 def agreement(evidence: Evidence) -> dict[str, Any] | None:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from evalsvc.scoring.cells import JUDGE_FAULTS, NullReason
 from evalsvc.scoring.comparison.pairing import RowPair
 from evalsvc.scoring.comparison.runs import RunRow
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics.metric import Metric
-from evalsvc.scoring.samples import JUDGE_FAULTS, NullReason
 
 # More than all of a row's scores together can move.
 OUTWEIGHING = 1000

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
+from evalsvc.scoring.columns import OPTIONAL_COLUMNS
 from evalsvc.scoring.comparison.changes import Change
 from evalsvc.scoring.comparison.pairing import Pairing, Question, Rows
 from evalsvc.scoring.comparison.runs import Run, mean_score, scores_of
 from evalsvc.scoring.metrics.metric import Catalogue, Metric
-from evalsvc.scoring.samples import OPTIONAL_COLUMNS
 from evalsvc.scoring.statistics.paired import Column, Difference, Pair, paired_difference
 
 

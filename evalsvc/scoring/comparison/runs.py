@@ -9,12 +9,14 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, field_validator
 
+from evalsvc.scoring.cells import JUDGE_FAULTS, NullReason
+from evalsvc.scoring.columns import answerable_in, is_blank
 from evalsvc.scoring.conversation import HISTORY, USER, before_turn, history_in
-from evalsvc.scoring.diagnosis import Diagnosis, is_bare_refusal
+from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import STANDARD, catalogue, own
 from evalsvc.scoring.metrics.metric import Catalogue, Metric
 from evalsvc.scoring.reasoning import without_reasoning
-from evalsvc.scoring.samples import JUDGE_FAULTS, NullReason, answerable_in, is_blank
+from evalsvc.scoring.refusals import is_bare_refusal
 
 
 class RunRow(BaseModel):

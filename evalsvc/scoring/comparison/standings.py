@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from evalsvc.scoring.cells import JUDGE_FAULTS
 from evalsvc.scoring.comparison.pairing import Rows
 from evalsvc.scoring.comparison.runs import mean_score
 from evalsvc.scoring.metrics.metric import Metric
-from evalsvc.scoring.samples import JUDGE_FAULTS
 from evalsvc.scoring.statistics.paired import Difference, Moves, paired_difference
 from evalsvc.scoring.statistics.summary import interval_of
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from evalsvc.scoring.conversation import FollowUp
-from evalsvc.scoring.samples import Usage
+from evalsvc.scoring.usage import Usage
 
 Reply = TypeVar("Reply", bound=BaseModel)
 Vector = NDArray[np.float32]

@@ -8,7 +8,7 @@ from evalsvc.scoring.concurrency import shared_result, stop, together
 from evalsvc.scoring.conversation import FollowUp
 from evalsvc.scoring.errors import CellError
 from evalsvc.scoring.judges.base import Caller, Embedder, Judge, Prompt, Reply, Vector
-from evalsvc.scoring.samples import Usage
+from evalsvc.scoring.usage import Usage
 
 # At 8,192 tokens a text, a full batch stays under OpenAI's 300,000 tokens a request.
 BATCH_SIZE = 32

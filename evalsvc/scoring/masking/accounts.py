@@ -7,7 +7,7 @@ from functools import cache
 from stdnum import luhn, numdb
 from stdnum.iso7064 import mod_97_10
 
-from evalsvc.scoring.masking.finding import Found
+from evalsvc.scoring.masking.found import Found
 from evalsvc.scoring.masking.spelling import Spelling
 
 # A lookahead, so that a year before a card does not use up its first groups. pandas ends an integer in ".0".

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address
 
-from evalsvc.scoring.masking.finding import Found
+from evalsvc.scoring.masking.found import Found
 from evalsvc.scoring.masking.spelling import Spelling
 from evalsvc.scoring.masking.wording import NETWORK, VERSION_OR_SECTION
 

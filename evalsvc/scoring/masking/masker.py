@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
 from typing import Any
 
-from evalsvc.scoring.masking.finding import Found
+from evalsvc.scoring.masking.found import Found
 from evalsvc.scoring.masking.json_numbers import JsonNumbers
 from evalsvc.scoring.masking.search import search
 from evalsvc.scoring.masking.spelling import Spelling

@@ -11,7 +11,7 @@ from functools import lru_cache
 import phonenumbers
 from phonenumbers import NumberParseException, PhoneNumber, ValidationResult
 
-from evalsvc.scoring.masking.finding import Found
+from evalsvc.scoring.masking.found import Found
 from evalsvc.scoring.masking.spelling import Spelling
 from evalsvc.scoring.masking.wording import REFERENCE, names_a_phone
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from evalsvc.scoring.masking.accounts import cards, ibans
 from evalsvc.scoring.masking.addresses import emails, ipv4_addresses, ipv6_addresses
-from evalsvc.scoring.masking.finding import Found
+from evalsvc.scoring.masking.found import Found
 from evalsvc.scoring.masking.phones import phones
 from evalsvc.scoring.masking.spelling import Spelling
 

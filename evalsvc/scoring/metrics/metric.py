@@ -4,7 +4,9 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from evalsvc.scoring.samples import META, Cell, Sample
+from evalsvc.scoring.cells import Cell
+from evalsvc.scoring.columns import META
+from evalsvc.scoring.samples import Sample
 
 SHORT_REPLY_CHARS = 100
 

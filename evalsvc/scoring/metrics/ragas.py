@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from evalsvc.scoring.cells import Cell
 from evalsvc.scoring.metrics import ragas_costs as costs
 from evalsvc.scoring.metrics.metric import Metric
-from evalsvc.scoring.samples import Cell
 
 
 def _scorer(name: str) -> Callable[..., Awaitable[Cell]]:

@@ -13,13 +13,13 @@ from ragas.metrics.collections.answer_relevancy import util as relevancy
 from ragas.metrics.collections.context_precision.util import ContextPrecisionInput, ContextPrecisionOutput
 from ragas.metrics.collections.context_relevance.util import ContextRelevanceInput, ContextRelevanceOutput
 
+from evalsvc.scoring.cells import Cell, NullReason
 from evalsvc.scoring.concurrency import together
-from evalsvc.scoring.diagnosis import is_bare_refusal
 from evalsvc.scoring.errors import CellError
 from evalsvc.scoring.evidence import Claim, checked_claims, claim, classified_claims
 from evalsvc.scoring.metrics.ragas_adapters import Embeddings, Llm, SampledLlm
 from evalsvc.scoring.metrics.ragas_prompts import TypedTemplate, with_typed_prompts
-from evalsvc.scoring.samples import Cell, NullReason
+from evalsvc.scoring.refusals import is_bare_refusal
 
 RELEVANCY_SAMPLES = 3
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
+from evalsvc.scoring.cells import Cell
 from evalsvc.scoring.metrics import ragas_costs
 from evalsvc.scoring.metrics.metric import Call, Metric
 from evalsvc.scoring.refusals import is_plain_refusal
-from evalsvc.scoring.samples import Cell, Sample
+from evalsvc.scoring.samples import Sample
 
 
 async def _score(llm: Any, _: object, *, response: str, answerable: bool) -> Cell:

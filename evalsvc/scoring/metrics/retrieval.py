@@ -3,8 +3,9 @@
 import math
 from collections.abc import Callable, Sequence
 
+from evalsvc.scoring.cells import Cell
+from evalsvc.scoring.columns import ID_COLUMNS
 from evalsvc.scoring.metrics.metric import Metric
-from evalsvc.scoring.samples import ID_COLUMNS, Cell
 
 MOST_MISSED_SHOWN = 20
 

@@ -1,1 +1,1 @@
-"""Intervals, paired tests, and the detection of drift."""
+"""Intervals, tests of differences and of drift, and measures of agreement with people."""

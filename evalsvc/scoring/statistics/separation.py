@@ -1,7 +1,6 @@
-"""How well scores tell what people call good from what they call bad, and how well people agree with each other."""
+"""How well scores tell what people call good from what they call bad."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -76,21 +75,3 @@ def _auroc_interval(auroc: float, good: int, bad: int) -> Interval:
     inside = min(max(auroc, 1e-9), 1 - 1e-9)
     low, high = (scipy.optimize.brentq(beyond, end, inside) if auroc != end else end for end in (0, 1))
     return round(float(low), 6), round(float(high), 6)
-
-
-@dataclass(frozen=True)
-class Concord:
-    count: int
-    same: float
-    same_ci95: Interval
-    # None where both always say the same thing, as chance would then agree too.
-    kappa: float | None
-
-
-def concord(pairs: Sequence[tuple[bool, bool]]) -> Concord:
-    """Of two people's verdicts on the same rows, with Cohen's kappa."""
-    first, second = np.array(pairs).T
-    same = float(np.mean(first == second))
-    by_chance = float(first.mean() * second.mean() + (1 - first.mean()) * (1 - second.mean()))
-    kappa = round((same - by_chance) / (1 - by_chance), 6) if by_chance < 1 else None
-    return Concord(len(pairs), round(same, 6), share_interval(same, len(pairs)), kappa)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evalsvc.scoring.judges.embedded.evidence import Source, terms
 from evalsvc.scoring.judges.embedded.features import claim_features, rest_new
 from evalsvc.scoring.judges.embedded.fit import Features, Kind
 from evalsvc.scoring.judges.embedded.language import ENGLISH, language_of, languages_in, needs_multilingual
+from evalsvc.scoring.judges.embedded.passages import Source, terms
 from evalsvc.scoring.judges.embedded.values import find_values, respelled
 from evalsvc.scoring.judges.embedded.words import all_words, overlap
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from evalsvc.scoring.cells import NullReason
 from evalsvc.scoring.errors import CellError
 from evalsvc.scoring.judges.embedded.markdown import has_code, read_lines
 from evalsvc.scoring.judges.embedded.sentences import split_sentences
 from evalsvc.scoring.judges.embedded.words import all_words
-from evalsvc.scoring.samples import NullReason
 
 # Each claim is looked up in every context, so without a limit the work would grow with the square of a row's size.
 MAX_CLAIMS = 500

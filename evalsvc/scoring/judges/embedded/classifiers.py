@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import log_softmax
 
+from evalsvc.scoring.cells import NullReason
 from evalsvc.scoring.errors import CellError
 from evalsvc.scoring.judges.base import Vector
 from evalsvc.scoring.judges.embedded import catalog
 from evalsvc.scoring.judges.embedded.network import Network
-from evalsvc.scoring.samples import NullReason
 
 MAX_QUESTION_TOKENS = 400
 # The marks around two segments.

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
+from evalsvc.scoring.cells import NullReason
 from evalsvc.scoring.concurrency import together
 from evalsvc.scoring.conversation import FollowUp, History
 from evalsvc.scoring.errors import CellError
@@ -14,15 +15,14 @@ from evalsvc.scoring.judges.embedded import follow_ups, refusals
 from evalsvc.scoring.judges.embedded.cases import Case, find_cases, make_case
 from evalsvc.scoring.judges.embedded.claims import find_claims, is_phrase
 from evalsvc.scoring.judges.embedded.classifiers import Entailment, Models
-from evalsvc.scoring.judges.embedded.evidence import Source, split_passages
 from evalsvc.scoring.judges.embedded.features import phrase_features, with_classifier
 from evalsvc.scoring.judges.embedded.fit import Features, Fit, Kind
 from evalsvc.scoring.judges.embedded.language import ENGLISH, language_of, languages_in, needs_multilingual
 from evalsvc.scoring.judges.embedded.markdown import has_code
+from evalsvc.scoring.judges.embedded.passages import Source, split_passages
 from evalsvc.scoring.judges.embedded.threads import ModelThreads
 from evalsvc.scoring.judges.embedded.values import respelled
 from evalsvc.scoring.judges.embedded.words import key_words, overlap
-from evalsvc.scoring.samples import NullReason
 
 # What holds for a copy, a copy with another value, and a passage about something else. These need no classifier.
 FOLLOWS = tuple(map(math.log, (0.995, 0.004, 0.001)))

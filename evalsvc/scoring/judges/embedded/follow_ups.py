@@ -9,11 +9,11 @@ from collections.abc import Iterator
 import regex
 
 from evalsvc.scoring.conversation import ASSISTANT, USER, History
+from evalsvc.scoring.conversation.small_talk import is_pleasantry
 from evalsvc.scoring.judges.embedded.language import ENGLISH, language_of
 from evalsvc.scoring.judges.embedded.markdown import read_lines
 from evalsvc.scoring.judges.embedded.sentences import split_sentences
 from evalsvc.scoring.judges.embedded.words import FUNCTION_WORDS, all_words, key_words
-from evalsvc.scoring.small_talk import is_pleasantry
 
 MAX_SUBJECT_WORDS = 6
 MAX_SUBJECT_CHARS = 120

@@ -16,6 +16,7 @@ from ragas.metrics.collections.faithfulness import util as faithfulness
 from ragas.metrics.collections.noise_sensitivity import util as noise
 
 from evalsvc.scoring.conversation import FollowUp, Message
+from evalsvc.scoring.conversation.standalone_prompt import Turn
 from evalsvc.scoring.judges.base import Caller, Prompt, Reply
 from evalsvc.scoring.judges.embedded.classifiers import Models
 from evalsvc.scoring.judges.embedded.examiner import LENIENT, STRICT, Examiner, Verdict
@@ -23,7 +24,6 @@ from evalsvc.scoring.judges.embedded.fit import load_fit
 from evalsvc.scoring.judges.embedded.follow_ups import may_be_small_talk
 from evalsvc.scoring.judges.embedded.network import Network
 from evalsvc.scoring.judges.embedded.threads import ModelThreads
-from evalsvc.scoring.standalone_prompt import Turn
 
 Fields = dict[str, Any]
 

@@ -7,8 +7,8 @@ from functools import cache
 import regex
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
+from evalsvc.scoring.cells import NullReason
 from evalsvc.scoring.errors import CellError
-from evalsvc.scoring.samples import NullReason
 
 ENGLISH = "en"
 # Stands for a script that the multilingual models have not seen.

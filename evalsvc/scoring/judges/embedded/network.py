@@ -12,11 +12,11 @@ import numpy as np
 import onnxruntime
 from tokenizers import CompiledTokenizer, Tokenizer
 
+from evalsvc.scoring.cells import NullReason
 from evalsvc.scoring.errors import CellError, JudgeRefusedError
 from evalsvc.scoring.judges.embedded.catalog import MULTILINGUAL, MULTILINGUAL_RELEVANCE, Model
 from evalsvc.scoring.judges.embedded.download import fetch
 from evalsvc.scoring.judges.embedded.weights import Array, Weights, look_up, map_file, quantised
-from evalsvc.scoring.samples import NullReason
 from evalsvc.scoring.text import storable
 
 logger = logging.getLogger(__name__)

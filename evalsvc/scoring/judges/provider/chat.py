@@ -8,6 +8,7 @@ from functools import partial
 from pydantic import BaseModel
 from ragas.metrics.collections.answer_relevancy.util import AnswerRelevanceInput, AnswerRelevancePrompt
 
+from evalsvc.scoring.cells import NullReason
 from evalsvc.scoring.config import Endpoint
 from evalsvc.scoring.errors import CellError
 from evalsvc.scoring.judges.base import Caller, Prompt, Reply
@@ -28,7 +29,6 @@ from evalsvc.scoring.judges.provider.options import (
 from evalsvc.scoring.judges.provider.replies import InvalidReplyError, UnreadableReplyError, read_reply
 from evalsvc.scoring.judges.provider.retries import Retrier, RetryPolicy
 from evalsvc.scoring.judges.provider.tokens import Tokens
-from evalsvc.scoring.samples import NullReason
 
 SETTINGS = "EVALSVC_JUDGE"
 # Some servers take a format and then ignore it, or garble the reply. Each unreadable reply moves a call one step on.

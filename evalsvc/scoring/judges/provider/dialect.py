@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
+from evalsvc.scoring.cells import NullReason
 from evalsvc.scoring.errors import CellError
 from evalsvc.scoring.judges.provider.faults import (
     FailedError,
@@ -21,7 +22,6 @@ from evalsvc.scoring.judges.provider.faults import (
     unavailable,
 )
 from evalsvc.scoring.judges.provider.retries import Retrier
-from evalsvc.scoring.samples import NullReason
 
 logger = logging.getLogger(__name__)
 

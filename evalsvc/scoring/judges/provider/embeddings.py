@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from pydantic import BaseModel
 
+from evalsvc.scoring.cells import NullReason
 from evalsvc.scoring.config import Endpoint
 from evalsvc.scoring.errors import CellError
 from evalsvc.scoring.judges.base import Caller, Vector
@@ -16,7 +17,6 @@ from evalsvc.scoring.judges.provider.faults import FailedError
 from evalsvc.scoring.judges.provider.limiter import FairLimiter
 from evalsvc.scoring.judges.provider.retries import Retrier, RetryPolicy
 from evalsvc.scoring.judges.provider.tokens import Tokens
-from evalsvc.scoring.samples import NullReason
 
 SETTINGS = "EVALSVC_EMBEDDING"
 PROBE = "Water boils at 100 degrees Celsius."

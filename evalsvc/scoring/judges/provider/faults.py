@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any
 
+from evalsvc.scoring.cells import NullReason
 from evalsvc.scoring.errors import CellError, JudgeOutageError, JudgeRefusedError, JudgeUnavailableError
-from evalsvc.scoring.samples import NullReason
 
 # Some servers append the whole request to an error, and a user's words must not be taken for theirs.
 MESSAGE_CHARACTERS = 300

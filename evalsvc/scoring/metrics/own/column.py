@@ -4,9 +4,10 @@ import math
 import re
 from typing import Any
 
+from evalsvc.scoring.cells import Cell, NullReason
+from evalsvc.scoring.columns import META, as_boolean
 from evalsvc.scoring.errors import CellError
 from evalsvc.scoring.metrics.metric import Metric
-from evalsvc.scoring.samples import META, Cell, NullReason, as_boolean
 
 # As a spreadsheet saves a score in much of the world. Not 1,000, which may be a thousand.
 DECIMAL_COMMA = re.compile(r"0,[0-9]+|1,00?")

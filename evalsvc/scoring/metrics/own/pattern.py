@@ -7,9 +7,9 @@ from typing import Any
 
 import re2
 
+from evalsvc.scoring.cells import Cell, NullReason
 from evalsvc.scoring.errors import CellError
 from evalsvc.scoring.metrics.metric import Metric
-from evalsvc.scoring.samples import Cell, NullReason
 
 # At worst RE2 runs each instruction of a pattern on each byte. A class of all letters takes about 1,200 of them.
 MAX_INSTRUCTIONS = 10_000

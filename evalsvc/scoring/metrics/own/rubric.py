@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from evalsvc.scoring.cells import Cell
+from evalsvc.scoring.columns import OPTIONAL_COLUMNS, REQUIRED_COLUMNS
 from evalsvc.scoring.metrics.metric import Call, Metric
-from evalsvc.scoring.samples import OPTIONAL_COLUMNS, REQUIRED_COLUMNS, Cell, Sample
+from evalsvc.scoring.samples import Sample
 
 PROMPT_TOKENS = 230
 # Ragas's examples score from 1 to 5, so only a rubric with as many levels gets them.

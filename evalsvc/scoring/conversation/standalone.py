@@ -8,11 +8,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from evalsvc.scoring.cells import Cell
 from evalsvc.scoring.conversation import HISTORY, REWRITE, History, Message
 from evalsvc.scoring.metrics.metric import Call, Catalogue, Metric
 from evalsvc.scoring.planner import reason_not_to_judge
 from evalsvc.scoring.reasoning import without_reasoning
-from evalsvc.scoring.samples import Assignment, Cell, Sample
+from evalsvc.scoring.samples import Assignment, Sample
 
 MAX_MESSAGES = 12
 MAX_MESSAGE_CHARS = 1200
@@ -23,7 +24,7 @@ REPLY_CHARS = 80
 
 async def _write(llm: Any, _: object, *, user_input: str, history: History) -> Cell:
     # Imported here so that web processes never load Ragas.
-    from evalsvc.scoring.standalone_prompt import ask
+    from evalsvc.scoring.conversation.standalone_prompt import ask
 
     reply = await ask(llm, user_input, history)
     return Cell(1, evidence={"question": reply.question.strip(), "small_talk": reply.small_talk})
