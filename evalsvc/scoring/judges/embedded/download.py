@@ -2,6 +2,7 @@
 
 import hashlib
 import shlex
+from functools import cache
 from pathlib import Path
 
 from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
@@ -26,8 +27,7 @@ def fetch(model: Model, file: File, model_dir: Path | None) -> Path:
     """Return the path of a checked file. Only a file that is not in the cache causes a request."""
     try:
         path = _find_in_folder(model, file, model_dir) if model_dir else _cached(model, file) or _download(model, file)
-        with path.open("rb") as content:
-            digest = hashlib.file_digest(content, "sha256").hexdigest()
+        digest = _digest(path, path.stat().st_ctime_ns)
     except OSError as error:
         raise JudgeRefusedError(f"A file of {model.name} cannot be read: {error}.") from error
     if digest != file.sha256:
@@ -36,6 +36,13 @@ def fetch(model: Model, file: File, model_dir: Path | None) -> Path:
             f"Replace it with: {_download_command(model, model_dir)} --force-download"
         )
     return path
+
+
+@cache
+def _digest(path: Path, changed_at: int) -> str:
+    """A file is checked before a job and again when it is loaded, and need not be read for both."""
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 def _find_in_folder(model: Model, file: File, model_dir: Path) -> Path:

@@ -16,7 +16,8 @@ from evalsvc.scoring.cells import NullReason
 from evalsvc.scoring.errors import CellError, JudgeRefusedError
 from evalsvc.scoring.judges.embedded.catalog import MULTILINGUAL, MULTILINGUAL_RELEVANCE, Model
 from evalsvc.scoring.judges.embedded.download import fetch
-from evalsvc.scoring.judges.embedded.weights import Array, Weights, look_up, map_file, quantised
+from evalsvc.scoring.judges.embedded.prepared import prepared_weights
+from evalsvc.scoring.judges.embedded.weights import Array, Weights, look_up, map_file
 from evalsvc.scoring.text import storable
 
 logger = logging.getLogger(__name__)
@@ -97,11 +98,8 @@ def _load(model: Model, model_dir: Path | None) -> Loaded:
     vocabulary, path = fetch(model, model.tokenizer, model_dir), fetch(model, model.weights, model_dir)
     if model.graph:
         # onnxruntime copies the weights while it builds the session, so they must live until then.
-        weights = {
-            name: onnxruntime.OrtValue.ortvalue_from_numpy(np.ascontiguousarray(array))
-            for name, array in quantised(map_file(path)).items()
-        }
+        arrays = prepared_weights(model, path)
+        weights = {name: onnxruntime.OrtValue.ortvalue_from_numpy(array) for name, array in arrays.items()}
         options.add_external_initializers(list(weights), list(weights.values()))
     session = onnxruntime.InferenceSession(model.graph or path, options, providers=["CPUExecutionProvider"])
-    # Mapped anew, so that the pages which were read above are let go.
     return Loaded(Tokenizer.from_file(str(vocabulary)).compile(), session, map_file(path) if model.graph else {})
