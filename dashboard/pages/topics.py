@@ -12,11 +12,12 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from dashboard.pages import forms
 from dashboard.pages.base import PageRequest, is_poll, page
-from dashboard.pages.tracks import chosen_filters
-from evalsvc.core.topics.report import count_bad, report_topics
+from dashboard.pages.queries import chosen_filters
+from evalsvc.core.topics.describing import NOT_SHOWN_BAD
+from evalsvc.core.topics.report import count_bad, is_worse, report_topics
 from evalsvc.core.topics.source import Source
+from evalsvc.scoring.columns import META
 from evalsvc.scoring.diagnosis import Diagnosis
-from evalsvc.scoring.samples import META
 from oneshot.selectors import job_of
 from oneshot.topics import JobSource
 from tracking.models import TraceState
@@ -74,7 +75,7 @@ def _render(
         | {
             "query": urlencode(filters | {"topic": topic["topic_id"]}),
             "usual": _usual(topic["diagnoses"], topic["count"]),
-            "is_worse": bool(topic["worse_on"] or topic["more_problems"]),
+            "is_worse": is_worse(topic),
         }
         for topic in report["topics"]
     ]
@@ -91,7 +92,10 @@ def _render(
     return render(request, "dashboard/topics.html", context | report | shown)
 
 
-def _usual(diagnoses: Mapping[str, int], count: int) -> dict[str, Any] | None:
-    """The commonest diagnosis other than OK, if there is one."""
-    name = max(diagnoses, key=lambda name: (name != Diagnosis.OK, diagnoses[name]), default=None)
-    return {"share": diagnoses[name] / count, "words": SHARES[name]} if name else None
+def _usual(diagnoses: Mapping[str, int], count: int) -> list[tuple[float, str]]:
+    """The commonest fault, and those with no diagnosis if they are more. OK is named only where all are."""
+    faults = [name for name in diagnoses if name not in NOT_SHOWN_BAD]
+    named = [max(faults, key=diagnoses.__getitem__)] if faults else []
+    if diagnoses.get(Diagnosis.UNKNOWN, 0) > sum(diagnoses[name] for name in named):
+        named.append(Diagnosis.UNKNOWN)
+    return [(diagnoses[name] / count, SHARES[name]) for name in named or diagnoses]

@@ -5,6 +5,11 @@ from typing import Literal, TypedDict
 from evalsvc_sdk.group_replies import GroupFigures
 
 
+class RepeatedQuestion(TypedDict):
+    question: str
+    bad_answers: int
+
+
 class Topic(GroupFigures):
     # What lists and exports take as `topic`.
     topic_id: str
@@ -18,6 +23,8 @@ class Topic(GroupFigures):
     more_problems: bool
     # Always None in a job.
     trend: Literal["new", "growing"] | None
+    # Set if it is clearly worse, and one question drew over half of its bad answers.
+    repeated: RepeatedQuestion | None
 
 
 class Topics(TypedDict):

@@ -43,7 +43,25 @@ def test_the_failing_topic_is_named_first_flagged_and_leads_to_its_rows(api):
     assert refunds["metrics"]["retrieval_recall"]["mean"] == 0
     assert (refunds["worse_on"], dogs["worse_on"], passwords["worse_on"]) == (["retrieval_recall"], [], [])
     assert len(set(refunds["examples"]) & set(REFUNDS)) == 3
+    assert refunds["repeated"] is None
     assert listed(api, path, topic=refunds["topic_id"]) == REFUNDS * 2
+
+
+def test_one_question_that_flags_its_topic_is_named(api, visitor):
+    path = job_of(api, rows(PASSWORDS * 2 + REFUNDS[1:]) + rows(REFUNDS[:1] * 12, found=False))
+    assert about(ready(api, path), "refund")["repeated"] == {"question": REFUNDS[0], "bad_answers": 12}
+    assert "One question drew 12 of its 12 bad answers" in visitor.get(f"{path.removeprefix('/oneshot')}/topics").text
+
+
+def test_rows_with_no_answer_read_as_neither_failing_nor_fine(api, visitor):
+    asked = rows(PASSWORDS + REFUNDS[:4]) + rows(REFUNDS[4:], found=False)
+    path = job_of(api, [{name: value for name, value in row.items() if name != "response"} for row in asked])
+    ready(api, path)
+    text = visitor.get(f"{path.removeprefix('/oneshot')}/topics").text
+    assert "Refund</bdi></a>: 6 questions, 33% retrieval misses, 67% with no diagnosis" in text
+    assert "Password</bdi></a>: 6 questions, 100% with no diagnosis" in text
+    assert "2 with a bad answer, and 10 with no diagnosis" in text
+    assert "<strong>100%" not in text
 
 
 def test_a_topic_of_another_job_matches_nothing_and_a_malformed_one_is_refused(api):
@@ -52,10 +70,13 @@ def test_a_topic_of_another_job_matches_nothing_and_a_malformed_one_is_refused(a
     assert api.get(f"{first}/rows", topic="refunds").status_code == 422
 
 
-def test_a_running_job_is_pending_and_says_why(api):
-    reply = ask(api, f"/oneshot/jobs/{api.submit(rows(DOGS), metrics='retrieval_recall')}")
+def test_a_running_job_is_pending_and_says_why_until_it_is_cancelled(api):
+    path = f"/oneshot/jobs/{api.submit(rows(DOGS), metrics='retrieval_recall')}"
+    reply = ask(api, path)
     assert (reply["status"], reply["reason"]) == ("pending", "The job is still being scored.")
     assert reply["left_out"]["unscored"] == len(DOGS)
+    api.post(f"{path}/cancel")
+    assert ready(api, path)["left_out"]["unscored"] == len(DOGS)
 
 
 def test_what_is_in_no_topic_is_counted(api, visitor):
@@ -63,7 +84,7 @@ def test_what_is_in_no_topic_is_counted(api, visitor):
     thanks = {"user_input": "Thank you!", "response": "You're welcome!", "retrieved_contexts": ["The terms."]}
     answered = [row | {"retrieved_contexts": ["It depends."]} for row in rows([*REFUNDS, *PASSWORDS, long, ""])]
     path = job_of(api, answered + [thanks] * 3, metrics="context_relevance")
-    assert visitor.get(path.removeprefix("/oneshot")).text.count(">Small talk</span>") == 3
+    assert visitor.get(path.removeprefix("/oneshot")).text.count(">Small talk</span></td>") == 3
     reply = ready(api, path)
     assert [topic["count"] for topic in reply["topics"]] == [6, 6]
     assert reply["left_out"] == {"other": 1, "no_question": 4, "waiting": 0, "unscored": 0}
@@ -77,9 +98,9 @@ def test_questions_beyond_the_allowance_are_placed_by_their_words(api, monkeypat
     path = job_of(api, rows(asked))
     reply = ready(api, path)
     assert reply["placed_by_words"] == 20
-    for topic in reply["topics"]:
-        assert len({"refund" in question for question in listed(api, path, topic=topic["topic_id"])}) == 1
-    assert sum(topic["count"] for topic in reply["topics"]) == len(asked) - reply["left_out"]["other"] >= 30
+    assert listed(api, path, topic=about(reply, "refund")["topic_id"]) == asked[:18]
+    # So small a sample splits the other subject, and leaves a few of its questions in no topic.
+    assert sum(topic["count"] for topic in reply["topics"]) == len(asked) - reply["left_out"]["other"] >= 31
 
 
 def test_another_worker_finishes_the_round_and_a_stalled_one_saves_nothing(api):

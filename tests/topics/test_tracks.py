@@ -35,6 +35,7 @@ def test_queries_join_topics_that_keep_their_ids_and_a_new_subject_stands_out(ap
     refunds, dogs = about(after, "refund"), about(after, "dog")
     assert (refunds["topic_id"], refunds["count"], refunds["trend"]) == (about(before, "refund")["topic_id"], 13, None)
     assert (after["topics"][0], dogs["trend"], dogs["worse_on"]) == (dogs, "new", ["retrieval_recall"])
+    assert dogs["repeated"] is None
 
     lately = ready(api, track.path, since=days_ago(1).isoformat())
     assert [(topic["count"], topic["trend"]) for topic in lately["topics"]] == [(8, "new"), (1, None)]

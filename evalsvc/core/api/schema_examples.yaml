@@ -333,6 +333,7 @@ oneshot_jobs_topics:
         worse_on: [context_relevance]
         more_problems: true
         trend: null
+        repeated: null
     overall:
       count: 45
       diagnoses: {ok: 29, retrieval_miss: 16}

@@ -2,14 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
+
+from django.db.models import Count, QuerySet
 
 from evalsvc.core.models import TopicSet
 from evalsvc.core.topics.founders import FOUNDERS, founders_of
-from evalsvc.core.topics.source import Question, Source
+from evalsvc.core.topics.source import QUESTION, Question, Source
+from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.topics.naming import name_topics
 
 EXAMPLES = 3
+NOT_SHOWN_BAD = (Diagnosis.OK, Diagnosis.UNKNOWN)
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,7 @@ def describe(source: Source, topic_set: TopicSet) -> dict[int, Description]:
     items = [
         founders[topic].most_typical_first
         if topic in founders
-        else list(topic.placements.values_list("item", flat=True)[:FOUNDERS])
+        else list(topic.placements.order_by("pk").values_list("item", flat=True)[:FOUNDERS])
         for topic in topics
     ]
     found = source.questions(item for each in items for item in each)
@@ -55,7 +60,19 @@ def examples_of(
         questions = [question for question in topic.questions if question.item in chosen]
         # Founders that were all chosen and are still so few are all the wordings that there are.
         if len(questions) < min(EXAMPLES, counts[pk], len(topic.questions)):
-            members = source.chosen().filter(source.fields.among(topic_set.placements.filter(topic=pk)))
+            members = _members(source, topic_set, pk).order_by(key)
             questions += source.questions(members.values_list(key, flat=True)[:FOUNDERS]).values()
         examples[pk] = list({question.digest: question.text for question in questions}.values())[:EXAMPLES]
     return examples
+
+
+def repeated_failure(source: Source, topic_set: TopicSet, topic: int, bad_answers: int) -> dict[str, Any] | None:
+    """The question that drew most of a topic's bad answers, if one did. Then the fault may not be the subject's."""
+    bad = _members(source, topic_set, topic).exclude(diagnosis__in=NOT_SHOWN_BAD)
+    counted = bad.values(question=QUESTION).annotate(bad_answers=Count("pk"))
+    found: dict[str, Any] | None = counted.order_by("-bad_answers").first()
+    return found if found and found["bad_answers"] > max(bad_answers / 2, 1) else None
+
+
+def _members(source: Source, topic_set: TopicSet, topic: int) -> QuerySet[Any]:
+    return source.chosen().filter(source.fields.among(topic_set.placements.filter(topic=topic)))

@@ -10,13 +10,12 @@ from evalsvc.core.files import disk
 from evalsvc.core.groups.breakdown import figures, score_columns, with_scores, worst_first
 from evalsvc.core.groups.tallies import Tally, tally
 from evalsvc.core.models import Basis, TopicSet
-from evalsvc.core.topics.describing import describe, examples_of
+from evalsvc.core.topics.describing import NOT_SHOWN_BAD, describe, examples_of, repeated_failure
 from evalsvc.core.topics.founders import MAX_TOPICS
 from evalsvc.core.topics.source import ASKS_NOTHING, Source
 from evalsvc.core.topics.work import catch_up, topic_set_of
 from evalsvc.core.work.leases import MAX_ATTEMPTS
 from evalsvc.core.work.presence import live_workers
-from evalsvc.scoring.diagnosis import Diagnosis
 
 # A busy track always has a few queries that have only just been scored.
 READY_WITH_WAITING = 0.01
@@ -100,6 +99,9 @@ def _topics(source: Source, topic_set: TopicSet, groups: list[dict[str, Any]]) -
             "bad_answers": count_bad(group["diagnoses"]),
             "diagnosis": next(iter(group["diagnoses"]), None),
             "trend": trends.get(pk),
+            "repeated": (
+                repeated_failure(source, topic_set, pk, count_bad(group["diagnoses"])) if is_worse(group) else None
+            ),
             **{name: value for name, value in group.items() if name != "value"},
         }
         for pk, group in zip(counts, groups, strict=True)
@@ -109,5 +111,9 @@ def _topics(source: Source, topic_set: TopicSet, groups: list[dict[str, Any]]) -
     return sorted(topics, key=lambda topic: -topic["bad_answers"])
 
 
+def is_worse(topic: Mapping[str, Any]) -> bool:
+    return bool(topic["worse_on"] or topic["more_problems"])
+
+
 def count_bad(diagnoses: Mapping[str, int]) -> int:
-    return sum(count for name, count in diagnoses.items() if name not in (Diagnosis.OK, Diagnosis.UNKNOWN))
+    return sum(count for name, count in diagnoses.items() if name not in NOT_SHOWN_BAD)

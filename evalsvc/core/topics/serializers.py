@@ -8,6 +8,11 @@ STATUSES = ("pending", "ready")
 TRENDS = [trend.value for trend in Trend]
 
 
+class RepeatedQuestion(PlainSerializer):
+    question = serializers.CharField()
+    bad_answers = serializers.IntegerField()
+
+
 class Topic(GroupFigures):
     topic_id = serializers.UUIDField(help_text="As the filter `topic` takes it. It stays the same as queries join.")
     name = serializers.CharField(help_text="From its questions' own words. It may change.")
@@ -19,6 +24,9 @@ class Topic(GroupFigures):
     )
     more_problems = serializers.BooleanField(help_text="Whether it clearly has more problems than the rest.")
     trend = ChoiceOrNull(TRENDS, help_text="Set if its share of a track's queries has clearly risen.")
+    repeated = RepeatedQuestion(
+        allow_null=True, help_text="Set if it is clearly worse, and one question drew over half of its bad answers."
+    )
 
 
 class TopicsLeftOut(PlainSerializer):

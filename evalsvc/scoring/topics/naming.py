@@ -8,6 +8,7 @@ from itertools import count
 import regex
 
 from evalsvc.scoring.judges.embedded.words import UNSPACED, stem
+from evalsvc.scoring.masking import KINDS
 from evalsvc.scoring.topics.filler import FILLER
 
 MAX_PHRASE_WORDS = 4
@@ -17,8 +18,12 @@ SECOND_WORD = 0.6
 LEAST_SHARE = 0.2
 
 LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
+# Such as S3, IPv6, 2FA and Node.js. An order's code has more digits, and "2nd" and "5kg" have no capital.
+TERM = r"[A-Za-z]{1,12}\d{1,2}[A-Za-z]{0,4}|\d[A-Z]{1,3}|[A-Za-z]{1,12}\.js"
+WORD = rf"{LETTER}{{1,30}}(?:['-]{LETTER}{{1,30}})?|{TERM}"
 # Numbers, addresses and the placeholders of masked values are no words, and like punctuation they end a phrase.
-WORD_OR_BREAK = regex.compile(rf"(?V1)({LETTER}{{1,30}}(?:['-]{LETTER}{{1,30}})?)(?![\w@]|\.\w)|[\w@]+(?:\.\w+)*|\S")
+WORD_OR_BREAK = regex.compile(rf"(?V1)({WORD})(?![\w@]|\.\w)|[\w@]+(?:\.\w+)*|\S")
+PLACEHOLDER = regex.compile(rf"({'|'.join(KINDS)})_\d{{12}}")
 
 Stems = frozenset[str]
 
@@ -59,17 +64,21 @@ def _names(wording: Wording, weights: dict[str, float], typical: str) -> Iterato
     shared = {stems: found for stems, found in wording.phrases.items() if found >= least}
     if shared:
         best = max(shared, key=lambda stems: sum(sorted(weights[word] for word in stems)) * shared[stems] ** 0.3)
-        phrase = _spelling(wording, best)
-        phrase = phrase[0].upper() + phrase[1:]
+        phrase = _capitalised(_spelling(wording, best))
         others = {stems: weights[min(stems)] for stems in shared if len(stems) == 1 and not stems <= best}
         if len(best) > 1 or max(others.values(), default=0) < SECOND_WORD * weights[min(best)]:
             yield phrase
         for other in sorted(others, key=others.__getitem__, reverse=True)[:3]:
             yield f"{phrase}, {_spelling(wording, other)}"
-    question = " ".join(typical.split()) or "Unnamed"
+    question = " ".join(PLACEHOLDER.sub(r"[\1]", typical).split()) or "Unnamed"
     question = question if len(question) <= MAX_NAME_CHARS else question[: MAX_NAME_CHARS - 1].rstrip() + "…"
     yield question
     yield from (f"{question} ({number})" for number in count(2))
+
+
+def _capitalised(phrase: str) -> str:
+    """A word that has a capital already, such as "iPhone", stays as it is."""
+    return phrase[0].upper() + phrase[1:] if phrase.split()[0].islower() else phrase
 
 
 def _spelling(wording: Wording, stems: Stems) -> str:
