@@ -1,4 +1,4 @@
-"""Compares and ranks scored datasets. `docs/decisions.md` gives the rules.
+"""Compares and ranks scored datasets. `docs/comparing.md` and `docs/ranking.md` give the rules.
 
 Both read `runs`, and match their rows by `pairing`. `two_runs.compare` then takes four steps:
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
 from evalsvc.scoring.comparison.errors import ComparisonError
-from evalsvc.scoring.comparison.evidence import Evidence
+from evalsvc.scoring.comparison.paired_runs import PairedRuns
 from evalsvc.scoring.comparison.pairing import Pairing, Question, Rows, value_of
 from evalsvc.scoring.comparison.runs import Run
 
@@ -17,7 +17,7 @@ class Group:
     value: str
     # Of the baseline, with a partner or without.
     rows: int
-    evidence: Evidence
+    paired: PairedRuns
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Grouping:
     only_in_candidate: list[str]
 
 
-def split(whole: Evidence, key: str) -> Grouping:
+def split(whole: PairedRuns, key: str) -> Grouping:
     """A row belongs where the baseline has it, so that a candidate cannot hide a loss by labelling it anew."""
     own = {id(row): value_of(row, key) for row in (*whole.baseline.rows, *whole.candidate.rows)}
     if not any(own.values()):
@@ -58,10 +58,7 @@ def keys_to_group_by(baseline: Run, candidate: Run) -> list[str]:
     """The metadata keys that put the rows into several groups, with more than one row in most."""
     found = set()
     for run in (baseline, candidate):
-        values = defaultdict(set)
-        for row in run.rows:
-            for key, value in row.metadata.items():
-                values[key].add(value)
+        values = run.metadata_values()
         most = min(MAX_GROUPS, len(run.rows) / 2)
         found |= {key for key, each in values.items() if 1 < len(each) <= most and not any(map(_is_nested, each))}
     return sorted(found)
@@ -83,12 +80,12 @@ def _parts(question: Question, placed: dict[int, str]) -> dict[str, Question]:
     return {value: Question(question.number, before[value], rows) for value, rows in after.items()}
 
 
-def _group(whole: Evidence, value: str, rows: int, questions: list[Question]) -> Group:
+def _group(whole: PairedRuns, value: str, rows: int, questions: list[Question]) -> Group:
     # Unlike the whole, a group is not let off as a subset: its missing rows may be just those that broke the app.
     share = sum(min(len(each.baseline), len(each.candidate)) for each in questions) / rows
     return Group(value, rows, replace(whole, pairing=Pairing(whole.pairing.column, questions, {}, share)))
 
 
-def _new_values(whole: Evidence, key: str, known: set[str]) -> list[str]:
+def _new_values(whole: PairedRuns, key: str, known: set[str]) -> list[str]:
     unpaired = set(whole.pairing.unpaired["candidate"])
     return sorted({value_of(row, key) for row in whole.candidate.rows if row.row_id in unpaired} - known - {""})

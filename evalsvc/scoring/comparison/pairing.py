@@ -95,18 +95,10 @@ def pair_rows(baseline: Run, candidate: Run, column: str = QUESTION) -> Pairing:
 
 def likely_id_column(baseline: Run, candidate: Run) -> str | None:
     """The column of the user's own that tells the most rows apart and is the same in both runs, if any tells half."""
-    before, after = _metadata_values(baseline), _metadata_values(candidate)
+    before, after = baseline.metadata_values(), candidate.metadata_values()
     shared = {column: len(values & after[column]) for column, values in before.items()}
     best = max(shared, key=shared.__getitem__, default=None)
     return best if best and shared[best] > min(len(baseline.rows), len(candidate.rows)) / 2 else None
-
-
-def _metadata_values(run: Run) -> defaultdict[str, set[str]]:
-    values = defaultdict(set)
-    for row in run.rows:
-        for column, value in row.metadata.items():
-            values[column].add(value)
-    return values
 
 
 def rows_by(run: Run, column: str, called: str) -> dict[Key, Rows]:

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalsvc.scoring.comparison.errors import ComparisonError
-from evalsvc.scoring.comparison.findings import FEW_PAIRS
 from evalsvc.scoring.comparison.pairing import QUESTION, Key, rows_by
+from evalsvc.scoring.comparison.reasons import FEW_PAIRS
 from evalsvc.scoring.comparison.runs import Run
 from evalsvc.scoring.comparison.standings import Entry, Standing, Standings
 from evalsvc.scoring.metrics.metric import Metric
@@ -118,7 +118,7 @@ def _standings(
             raise ComparisonError("metrics", f"No run was scored on {name[:60]}.")
         if any(run.measure(name) != scored[0].measure(name) for run in scored):
             unranked.append(f"{name} is left out, since the runs define it differently.")
-        elif (found := _on(scored[0].catalogue[name], entrants, questions)).has_pairs:
+        elif (found := _standings_on(scored[0].catalogue[name], entrants, questions)).has_pairs:
             standings[name] = found
         else:
             unranked.append(f"{name} is left out, since no question has a score in two of the runs.")
@@ -131,7 +131,7 @@ def _as_table(entries: Iterable[Entry]) -> NDArray[np.float64]:
     return np.fromiter(chain.from_iterable(entries), float).reshape(-1, len(Entry._fields))
 
 
-def _on(metric: Metric, entrants: Sequence[Entrant], questions: Sequence[Key]) -> Standings:
+def _standings_on(metric: Metric, entrants: Sequence[Entrant], questions: Sequence[Key]) -> Standings:
     return Standings.of(metric, np.array([each.entries_on(metric.name, questions) for each in entrants]))
 
 
@@ -152,8 +152,7 @@ def _best_first(table: list[dict[str, Any]], standings: Standings) -> list[dict[
 def _unlike_runs(entrants: Sequence[Entrant], labels: Sequence[str], questions: Sequence[Key]) -> Iterator[str]:
     if len(questions) < FEW_PAIRS:
         yield f"Few questions are shared ({len(questions)}), so only a large difference can be told from noise."
-    first = entrants[0].run
-    if any((each.run.judge, each.run.judge_id) != (first.judge, first.judge_id) for each in entrants):
+    if not all(each.run.has_the_judge_of(entrants[0].run) for each in entrants):
         yield "The runs were scored by different judges, so a difference may be the judges' and not the answers'."
     for each, label in zip(entrants, labels, strict=True):
         shared = sum(question in each.questions for question in questions)

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
@@ -127,6 +128,17 @@ class Run(BaseModel):
 
     def has(self, column: str) -> bool:
         return any(row.has(column) for row in self.rows)
+
+    def has_the_judge_of(self, other: "Run") -> bool:
+        return (self.judge, self.judge_id) == (other.judge, other.judge_id)
+
+    def metadata_values(self) -> defaultdict[str, set[str]]:
+        """The distinct values under each key."""
+        values = defaultdict(set)
+        for row in self.rows:
+            for key, value in row.metadata.items():
+                values[key].add(value)
+        return values
 
 
 def scores_of(rows: Iterable[RunRow], metric: Metric) -> list[float | None]:

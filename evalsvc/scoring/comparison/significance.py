@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from evalsvc.scoring.comparison.evidence import Evidence
+from evalsvc.scoring.comparison.paired_runs import PairedRuns
 from evalsvc.scoring.statistics.paired import Column, Difference, Moves, clear_among, paired_difference
 
 # A share of all the rows that is alarming however few they are.
@@ -29,7 +29,7 @@ class Verdicts:
         }
 
 
-def reach_verdicts(whole: Evidence, groups: Sequence[Evidence]) -> tuple[Verdicts, list[Verdicts]]:
+def reach_verdicts(whole: PairedRuns, groups: Sequence[PairedRuns]) -> tuple[Verdicts, list[Verdicts]]:
     parts = [whole, *groups]
     scores = [_moves(part, place, SCORES, part.scores) for place, part in enumerate(parts)]
     gaps = [_moves(part, place, NULLS, part.nulls) for place, part in enumerate(parts)]
@@ -42,19 +42,19 @@ def reach_verdicts(whole: Evidence, groups: Sequence[Evidence]) -> tuple[Verdict
     return of_whole, of_groups
 
 
-def _moves(evidence: Evidence, place: int, kind: str, columns: Mapping[str, Column]) -> Moves:
+def _moves(paired: PairedRuns, place: int, kind: str, columns: Mapping[str, Column]) -> Moves:
     named: dict[Hashable, Column] = {(place, kind, name): column for name, column in columns.items()}
-    return Moves.of(named, [question.number for question in evidence.pairing.questions])
+    return Moves.of(named, [question.number for question in paired.pairing.questions])
 
 
-def _verdicts(evidence: Evidence, place: int, clear: set[Hashable]) -> Verdicts:
-    metrics = dict.fromkeys(evidence.metrics, "no_clear_difference")
-    for name, difference in evidence.differences.items():
+def _verdicts(paired: PairedRuns, place: int, clear: set[Hashable]) -> Verdicts:
+    metrics = dict.fromkeys(paired.metrics, "no_clear_difference")
+    for name, difference in paired.differences.items():
         if difference and (place, SCORES, name) in clear:
-            metrics[name] = "worse" if evidence.fall(name, difference.delta) > 0 else "better"
-    shifts = {name: shift for name, shift in _null_shifts(evidence).items() if (place, NULLS, name) in clear}
+            metrics[name] = "worse" if paired.fall(name, difference.delta) > 0 else "better"
+    shifts = {name: shift for name, shift in _null_shifts(paired).items() if (place, NULLS, name) in clear}
     return Verdicts(metrics, shifts, faults_differ=(place, FAULTS, "") in clear)
 
 
-def _null_shifts(evidence: Evidence) -> dict[str, Difference]:
-    return {name: shift for name, column in evidence.nulls.items() if (shift := paired_difference(column))}
+def _null_shifts(paired: PairedRuns) -> dict[str, Difference]:
+    return {name: shift for name, column in paired.nulls.items() if (shift := paired_difference(column))}

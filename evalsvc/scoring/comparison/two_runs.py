@@ -1,16 +1,16 @@
-"""A comparison as the API, the command and the page show it."""
+"""Compares two runs, as the API, the command and the page show it."""
 
 from collections.abc import Collection
 from typing import Any
 
-from evalsvc.scoring.comparison import findings, group_findings
-from evalsvc.scoring.comparison.agreement import agreement
-from evalsvc.scoring.comparison.changes import Change
-from evalsvc.scoring.comparison.evidence import Evidence
+from evalsvc.scoring.comparison import group_reasons, reasons
 from evalsvc.scoring.comparison.groups import split
+from evalsvc.scoring.comparison.judge_agreement import agreement
+from evalsvc.scoring.comparison.paired_runs import PairedRuns
 from evalsvc.scoring.comparison.pairing import QUESTION, pair_rows
+from evalsvc.scoring.comparison.row_changes import Change
 from evalsvc.scoring.comparison.runs import Run
-from evalsvc.scoring.comparison.verdicts import reach_verdicts
+from evalsvc.scoring.comparison.significance import reach_verdicts
 
 MOST_CHANGED = 10
 
@@ -24,30 +24,30 @@ def compare(
     pair_by: str | None = None,
     by: str | None = None,
 ) -> dict[str, Any]:
-    evidence = Evidence(baseline, candidate, pair_rows(baseline, candidate, pair_by or QUESTION), metrics)
-    grouping = split(evidence, by) if by else None
-    verdicts, of_groups = reach_verdicts(evidence, [group.evidence for group in grouping.groups] if grouping else [])
-    regressions = list(findings.regressions(evidence, verdicts, tolerance))
-    doubts = list(findings.doubts(evidence, tolerance)) if not regressions else []
-    warnings = list(findings.warnings(evidence, verdicts))
+    paired = PairedRuns(baseline, candidate, pair_rows(baseline, candidate, pair_by or QUESTION), metrics)
+    grouping = split(paired, by) if by else None
+    verdicts, of_groups = reach_verdicts(paired, [group.paired for group in grouping.groups] if grouping else [])
+    regressions = list(reasons.regressions(paired, verdicts, tolerance))
+    doubts = list(reasons.doubts(paired, tolerance)) if not regressions else []
+    warnings = list(reasons.warnings(paired, verdicts))
     by_group: dict[str, Any] = {}
     if grouping:
-        groups = group_findings.reports(grouping.groups, of_groups, tolerance)
-        regressions += group_findings.summed_up(grouping.key, groups, "regressions")
-        doubts += group_findings.summed_up(grouping.key, groups, "doubts")
-        warnings += group_findings.warnings(grouping)
+        groups = group_reasons.reports(grouping.groups, of_groups, tolerance)
+        regressions += group_reasons.summed_up(grouping.key, groups, "regressions")
+        doubts += group_reasons.summed_up(grouping.key, groups, "doubts")
+        warnings += group_reasons.warnings(grouping)
         by_group = {"by": by, "groups": groups}
     return {
-        "outcome": findings.outcome(regressions, doubts),
-        "tolerance": findings.DEFAULT_TOLERANCE if tolerance is None else tolerance,
+        "outcome": reasons.outcome(regressions, doubts),
+        "tolerance": reasons.DEFAULT_TOLERANCE if tolerance is None else tolerance,
         "regressions": regressions,
         "doubts": [] if regressions else doubts,
         "warnings": warnings,
-        "paired_rows": len(evidence.pairing.questions),
-        "unpaired_rows": evidence.pairing.unpaired,
-        "metrics": verdicts.beside(evidence.differences),
-        "agreement": agreement(evidence),
-        **_rows(evidence.changes),
+        "paired_rows": len(paired.pairing.questions),
+        "unpaired_rows": paired.pairing.unpaired,
+        "metrics": verdicts.beside(paired.differences),
+        "agreement": agreement(paired),
+        **_rows(paired.changes),
         **by_group,
     }
 

@@ -6,15 +6,15 @@ from functools import cached_property
 from statistics import fmean
 
 from evalsvc.scoring.columns import OPTIONAL_COLUMNS
-from evalsvc.scoring.comparison.changes import Change
 from evalsvc.scoring.comparison.pairing import Pairing, Question, Rows
+from evalsvc.scoring.comparison.row_changes import Change
 from evalsvc.scoring.comparison.runs import Run, mean_score, scores_of
 from evalsvc.scoring.metrics.metric import Catalogue, Metric
 from evalsvc.scoring.statistics.paired import Column, Difference, Pair, paired_difference
 
 
 @dataclass(frozen=True)
-class Evidence:
+class PairedRuns:
     baseline: Run
     candidate: Run
     # Of all the rows, or of one group's.
@@ -116,7 +116,7 @@ class Evidence:
         return [name for name in self.baseline.metrics if self._is_chosen(name) and name not in self.redefined]
 
     def _columns(self, measure: Callable[[Rows, Metric], float | None]) -> dict[str, Column]:
-        """A question's repeats are averaged, because counting them apart would overstate the evidence."""
+        """A question's repeats are averaged, because counting them apart would overstate what is known."""
 
         def column(metric: Metric) -> Column:
             questions = self.pairing.questions
