@@ -3,11 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 
 from evalsvc.scoring.cells import NullReason
 from evalsvc.scoring.concurrency import together
-from evalsvc.scoring.conversation import FollowUp, History
+from evalsvc.scoring.conversation import History
 from evalsvc.scoring.errors import CellError
 from evalsvc.scoring.evidence import EVEN_CHANCE
 from evalsvc.scoring.judges.base import Vector
@@ -17,12 +16,12 @@ from evalsvc.scoring.judges.embedded.claims import find_claims, is_phrase
 from evalsvc.scoring.judges.embedded.classifiers import Entailment, Models
 from evalsvc.scoring.judges.embedded.features import phrase_features, with_classifier
 from evalsvc.scoring.judges.embedded.fit import Features, Fit, Kind
-from evalsvc.scoring.judges.embedded.language import ENGLISH, language_of, languages_in, needs_multilingual
+from evalsvc.scoring.judges.embedded.language import language_of, needs_multilingual
 from evalsvc.scoring.judges.embedded.markdown import has_code
-from evalsvc.scoring.judges.embedded.passages import Source, split_passages
+from evalsvc.scoring.judges.embedded.passages import Source
 from evalsvc.scoring.judges.embedded.threads import ModelThreads
 from evalsvc.scoring.judges.embedded.values import respelled
-from evalsvc.scoring.judges.embedded.words import key_words, overlap
+from evalsvc.scoring.judges.embedded.words import key_words
 
 # What holds for a copy, a copy with another value, and a passage about something else. These need no classifier.
 FOLLOWS = tuple(map(math.log, (0.995, 0.004, 0.001)))
@@ -40,19 +39,8 @@ SURELY_OPEN = 0.85
 CLAIMS_TRIED = 2
 
 MAX_QUESTION_CHARS = 2000
-# Of the previous question, which must fit the model's window in any script.
-MAX_EARLIER_CHARS = 300
 # Across languages every sentence of the source has to be embedded.
 MAX_SENTENCES_ACROSS = 2000
-
-# The relevance scores from which a context is rated 1 and 2. Ragas averages two ratings, so a lenient and a strict
-# one give five levels. The four scores cut a sample of passages, half of them relevant, into fifths.
-LENIENT = (-3.0, 5.0)
-STRICT = (1.5, 7.5)
-# The multilingual model scores a passage lower when the question is in another language.
-ACROSS_ALLOWANCE = 3.0
-# The models learnt from search queries, and score a passage lower for a chat message.
-FOLLOW_UP_ALLOWANCE = 5.0
 
 
 @dataclass(frozen=True)
@@ -81,7 +69,7 @@ class Examiner:
         return [claim for sentence in found if (claim := await self._asserted(sentence))]
 
     async def rewrite(self, message: str, history: History) -> str:
-        _check_length(message)
+        check_length(message)
         return await self.text_thread.run(self.project, follow_ups.standalone_question, message, history)
 
     async def is_noncommittal(self, text: str) -> bool:
@@ -106,7 +94,7 @@ class Examiner:
 
     async def read_phrase(self, passage: str, phrase: str, question: str) -> Features:
         """For a bare phrase such as "Jane Austen", which asserts nothing without its question."""
-        _check_length(question)
+        check_length(question)
         passage = respelled(passage, phrase)
         exchange = f"{question} {passage}".strip()
         multilingual = (
@@ -140,41 +128,8 @@ class Examiner:
             return [self._decided(case, Kind.PHRASE, features)]
         return await self.verify(claims, answer)
 
-    async def rate(
-        self, question: str, context: str, thresholds: tuple[float, float], follow_up: FollowUp | None = None
-    ) -> int:
-        """Rate a context by its best passage: 0 is irrelevant, 1 partly relevant and 2 relevant."""
-        _check_length(question)
-        readings = follow_ups.readings(question, follow_up.message) if follow_up else [question]
-        partly_relevant, relevant = thresholds
-        rating = 0
-        passages = await self.text_thread.run(self.project, split_passages, context)
-        # An English web page has its "Vea esta página en español", which is no reason to load another model.
-        is_english = await self.text_thread.run(self.project, languages_in, "\n".join(passages)) == {ENGLISH}
-        for reading, passage in product(readings, passages):
-            score = await self._relevance(reading, passage, is_english)
-            if follow_up and partly_relevant - FOLLOW_UP_ALLOWANCE <= score < relevant:
-                score += await self._allowance(score, follow_up.asked_before, passage, is_english)
-            if score >= relevant:
-                return 2
-            rating = max(rating, int(score >= partly_relevant))
-        return rating
-
-    async def _allowance(self, score: float, asked_before: str, passage: str, is_english: bool) -> float:
-        """Zero for a passage that fits the previous question far better: the search may have stayed with that."""
-        if not asked_before:
-            return FOLLOW_UP_ALLOWANCE
-        earlier_score = await self._relevance(asked_before[-MAX_EARLIER_CHARS:], passage, is_english)
-        return FOLLOW_UP_ALLOWANCE if earlier_score < score + FOLLOW_UP_ALLOWANCE else 0
-
-    async def _relevance(self, question: str, passage: str, is_english: bool) -> float:
-        asked, told = await self._languages(question, passage)
-        told = ENGLISH if told and is_english else told
-        # A question that is mostly a name or a title only looks foreign.
-        asked = told if told and asked != told and overlap(question, passage) >= MIN_OVERLAP else asked
-        classifiers = self.models.classifiers(needs_multilingual(asked, told))
-        score = await self.threads.run_once(self.project, classifiers.relevance, question, passage)
-        return score + ACROSS_ALLOWANCE if asked and told and asked != told else score
+    async def languages(self, *texts: str) -> list[str | None]:
+        return await self.text_thread.run(self.project, lambda: list(map(language_of, texts)))
 
     async def _verdict(self, case: Case) -> Verdict:
         return self._decided(case, case.kind, await self.read(case))
@@ -222,10 +177,7 @@ class Examiner:
         return refusals.is_empty(await self._meaning(sentence), direction)
 
     async def _is_foreign(self, *texts: str) -> bool:
-        return needs_multilingual(*await self._languages(*texts))
-
-    async def _languages(self, *texts: str) -> list[str | None]:
-        return await self.text_thread.run(self.project, lambda: list(map(language_of, texts)))
+        return needs_multilingual(*await self.languages(*texts))
 
     async def _meaning(self, sentence: str) -> Vector:
         return await self.threads.run_once(self.project, self.models.meaning, sentence)
@@ -234,6 +186,11 @@ class Examiner:
         return await self.threads.run_once(
             self.project, self.models.classifiers(multilingual).entailment, passage, claim
         )
+
+
+def check_length(question: str) -> None:
+    if len(question) > MAX_QUESTION_CHARS:
+        raise CellError(NullReason.TOO_LONG, f"The question is longer than {MAX_QUESTION_CHARS} characters.")
 
 
 def _foregone(case: Case) -> Entailment | None:
@@ -253,8 +210,3 @@ def _is_translation(case: Case, chances: Entailment) -> bool:
     follows, left_open, contradicts = map(math.exp, chances)
     undecided = follows < math.exp(LIKELY[0]) and contradicts < EVEN_CHANCE and left_open < SURELY_OPEN
     return undecided and case.features.get("meaning", 0) >= TRANSLATION and not case.features["value_new"]
-
-
-def _check_length(question: str) -> None:
-    if len(question) > MAX_QUESTION_CHARS:
-        raise CellError(NullReason.TOO_LONG, f"The question is longer than {MAX_QUESTION_CHARS} characters.")

@@ -9,11 +9,11 @@ from itertools import pairwise
 
 from evalsvc.scoring.judges.embedded.claims import is_phrase
 from evalsvc.scoring.judges.embedded.fit import Features
-from evalsvc.scoring.judges.embedded.measures import currency_differs
-from evalsvc.scoring.judges.embedded.numerals import OTHER_LANGUAGES
 from evalsvc.scoring.judges.embedded.passages import Source, Switch, switches_in_row, terms, value_term
 from evalsvc.scoring.judges.embedded.records import NO, UNKNOWN, YES
 from evalsvc.scoring.judges.embedded.values import Reading, Value, find_values, known_from, respelled
+from evalsvc.scoring.judges.embedded.values.numerals import OTHER_LANGUAGES
+from evalsvc.scoring.judges.embedded.values.units import currency_differs
 from evalsvc.scoring.judges.embedded.words import NEGATOR, all_words, letter_runs, negations_differ, overlap, stems
 
 CLAUSE_BREAK = re.compile(r";|\b(?:but|however|while|although|though|whereas)\b|, and (?=\w+ \w+ \w+)", re.IGNORECASE)

@@ -19,10 +19,11 @@ from evalsvc.scoring.conversation import FollowUp, Message
 from evalsvc.scoring.conversation.standalone_prompt import Turn
 from evalsvc.scoring.judges.base import Caller, Prompt, Reply
 from evalsvc.scoring.judges.embedded.classifiers import Models
-from evalsvc.scoring.judges.embedded.examiner import LENIENT, STRICT, Examiner, Verdict
+from evalsvc.scoring.judges.embedded.examiner import Examiner, Verdict
 from evalsvc.scoring.judges.embedded.fit import load_fit
 from evalsvc.scoring.judges.embedded.follow_ups import may_be_small_talk
 from evalsvc.scoring.judges.embedded.network import Network
+from evalsvc.scoring.judges.embedded.rating import LENIENT, STRICT, rate
 from evalsvc.scoring.judges.embedded.threads import ModelThreads
 
 Fields = dict[str, Any]
@@ -86,7 +87,7 @@ async def _answer(prompt: Prompt, examiner: Examiner, follow_up: FollowUp | None
             return await _classification(task, examiner)
         case relevance.ContextRelevanceInput():
             thresholds = LENIENT if prompt.template is relevance.ContextRelevanceJudge1Prompt else STRICT
-            return {"rating": await examiner.rate(task.user_input, task.context, thresholds, follow_up)}
+            return {"rating": await rate(examiner, task.user_input, task.context, thresholds, follow_up)}
         case relevancy.AnswerRelevanceInput():
             # No model here writes questions. The response stands in for the question that it answers.
             return {"question": task.response, "noncommittal": int(await examiner.is_noncommittal(task.response))}

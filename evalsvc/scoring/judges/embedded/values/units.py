@@ -1,11 +1,11 @@
-"""Units. Durations, lengths, weights and volumes are converted, and currencies are told apart."""
+"""Converts durations, lengths, weights and volumes, and tells currencies apart."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from evalsvc.scoring.judges.embedded import numerals
+from evalsvc.scoring.judges.embedded.values import numerals
 
 # For each base unit, the size of the others. A month has no fixed number of days, and "m" may be a million.
 SIZES = {
