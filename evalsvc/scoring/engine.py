@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
-from evalsvc.scoring.cells import NullReason
+from evalsvc.scoring.cells import Cell, NullReason
 from evalsvc.scoring.concurrency import together
 from evalsvc.scoring.config import JudgeConfig
 from evalsvc.scoring.errors import JudgeUnavailableError
@@ -43,8 +43,8 @@ class Engine:
         self._multilingual = _open_multilingual_embedder(config)
         self._after_outage = False
         self._is_embedded = not config.chat
-        self._lines: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
-        self._cores: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._turns_of: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
+        self._core_of: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def score(
         self, assignments: Sequence[Assignment], project: str, line: Hashable = None, catalogue: Catalogue = METRICS
@@ -57,23 +57,25 @@ class Engine:
         batch_began.set(time.monotonic())
         judge, embedder = SharedJudge(self._judge), BatchingEmbedder(self._embedder)
         multilingual = BatchingEmbedder(self._multilingual or self._embedder)
-        turns = self._lines.setdefault((project, line), asyncio.Semaphore(EMBEDDED_ROWS_AT_ONCE))
-        core = self._cores.setdefault(project, asyncio.Lock())
+        turns = self._turns_of.setdefault((project, line), asyncio.Semaphore(EMBEDDED_ROWS_AT_ONCE))
+        core = self._core_of.setdefault(project, asyncio.Lock())
 
-        async def fill(assignment: Assignment, metric: Metric) -> None:
+        async def cell_of(assignment: Assignment, metric: Metric) -> Cell:
             if metric.needs_llm and self._is_embedded:
                 # The operator changed the judge after the job was planned.
-                return assignment.record(metric.name, null_cell(NullReason.JUDGE_ERROR, NEEDS_LLM))
+                return null_cell(NullReason.JUDGE_ERROR, NEEDS_LLM)
             sample = assignment.sample.judged
-            caller = Caller(project, assignment.usage, sample.follow_up)
             if not metric.needs_models:
                 # A project's slow patterns get one core, and no other project waits behind them.
                 async with core:
-                    return assignment.record(metric.name, await score_cell(sample, metric))
+                    return await score_cell(sample, metric)
+            caller = Caller(project, assignment.usage, sample.follow_up)
             foreign = self._multilingual and await self._multilingual.is_needed(sample, metric, project)
-            chosen = multilingual if foreign else embedder
-            llm, embeddings = Llm(judge, caller), Embeddings(chosen, caller, in_doubt=self._after_outage)
-            return assignment.record(metric.name, await score_cell(sample, metric, llm, embeddings))
+            embeddings = Embeddings(multilingual if foreign else embedder, caller, in_doubt=self._after_outage)
+            return await score_cell(sample, metric, Llm(judge, caller), embeddings)
+
+        async def fill(assignment: Assignment, metric: Metric) -> None:
+            assignment.record(metric.name, await cell_of(assignment, metric))
 
         async def fill_row(assignment: Assignment) -> None:
             in_turn = self._is_embedded and not EMBEDDING_METRICS.issuperset(assignment.metrics)

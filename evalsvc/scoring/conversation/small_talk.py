@@ -77,7 +77,8 @@ def is_pleasantry(message: str, history: History = ()) -> bool:
     if not history:
         # The offer that it accepts may just not have been recorded.
         return not says_yes
-    return not (_ends_in_offer(history) and (says_yes or ("nod" in kinds and kinds <= {"nod", "greeting"})))
+    only_nods = "nod" in kinds and kinds <= {"nod", "greeting"}
+    return not (_ends_in_offer(history) and (says_yes or only_nods))
 
 
 def is_courteous(reply: str) -> bool:

@@ -45,11 +45,12 @@ class JsonNumbers:
                     brackets.append(0)
             elif mark[0] in ("]", "}"):
                 brackets[-1] = max(brackets[-1] - 1, 0)
-            elif mark[0] == "{" or (
-                mark[0] == "[" and (brackets[-1] or not WORD_BEFORE.match(self._text, mark.start()))
-            ):
+            elif mark[0] == "{" or (mark[0] == "[" and self._opens_a_list(mark.start())):
                 brackets[-1] += 1
         self._read_to = end
+
+    def _opens_a_list(self, position: int) -> bool:
+        return bool(self._brackets[-1]) or not WORD_BEFORE.match(self._text, position)
 
 
 def _level(backslashes: int) -> int:

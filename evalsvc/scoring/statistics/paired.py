@@ -66,7 +66,7 @@ def clear_among(tables: Iterable[Moves]) -> set[Hashable]:
     This is Westfall and Young's step-down test. Were the runs alike, each question's two sides could as well be
     swapped. A swap flips the question in every column, so columns that move together count as one try, not as nine.
     """
-    moved = [scaled for each in tables if len((scaled := each.scaled()).questions)]
+    moved = [each for each in map(Moves.scaled, tables) if len(each.questions)]
     if not moved:
         return set()
     names = [name for each in moved for name in each.names]

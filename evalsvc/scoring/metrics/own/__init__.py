@@ -20,7 +20,8 @@ def rule_of(definition: Definition) -> dict[str, Any]:
 
 def defined(name: str, definition: Definition) -> Metric:
     rule = rule_of(definition)
-    metric = KINDS[rule["kind"]](name, *(rule.get(field) for field in FIELDS[rule["kind"]]))
+    kind = rule["kind"]
+    metric = KINDS[kind](name, *map(rule.get, FIELDS[kind]))
     return replace(
         metric,
         rule=rule,
