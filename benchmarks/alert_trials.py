@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.harness.report import Target, conclude, print_machine
+from benchmarks.harness.trials import Rng, average
 from evalsvc.scoring.statistics import drift
 from evalsvc.scoring.statistics.drift import DAY, HOUR, Scores
 
@@ -21,7 +22,6 @@ CHECK_SECONDS = 60
 TRIALS = 1000
 MONTHS = 12
 
-Rng = np.random.Generator
 Times = NDArray[np.float64]
 
 
@@ -99,11 +99,6 @@ def fall_found(traffic: Traffic, size: float, rng: Rng, within: int = 100) -> bo
     scores = traffic.draw(rng, means)
     # From the end backwards, where the evidence is nearly always enough.
     return any(fall_at(times, scores, now) for now in range(began + within, began, -1))
-
-
-def average(trial: Callable[[Rng], int], trials: int) -> float:
-    rng = np.random.default_rng(1)
-    return sum(trial(rng) for _ in range(trials)) / trials
 
 
 def targets(trials: int = TRIALS, months: int = MONTHS) -> list[Target]:

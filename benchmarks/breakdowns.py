@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.alert_trials import Rng, average
 from benchmarks.decisions import beta_shape
 from benchmarks.harness.report import Target, conclude, print_machine
+from benchmarks.harness.trials import Rng, average
 from evalsvc.scoring.statistics.drift import Scores
 from evalsvc.scoring.statistics.groups import Sums, clearly_lower
 

@@ -13,7 +13,7 @@ from statistics import fmean
 
 import numpy as np
 
-from benchmarks.embedded_measures import auroc
+from benchmarks.harness.measures import auroc
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
 from evalsvc.scoring.config import JudgeConfig
 from evalsvc.scoring.conversation import REWRITE, standalone

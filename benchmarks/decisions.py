@@ -11,10 +11,11 @@ import numpy as np
 from scipy.special import betaincinv, ndtr
 
 from benchmarks import alert_trials
-from benchmarks.alert_trials import SPREAD, Rng, average
+from benchmarks.alert_trials import SPREAD
 from benchmarks.harness.processes import scratch_folder
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
 from benchmarks.harness.service import serving, stand_in_judge
+from benchmarks.harness.trials import Rng, average
 from evalsvc.scoring.comparison import Run, RunRow, compare
 from evalsvc.scoring.metrics import STANDARD, ragas
 from evalsvc.scoring.statistics.drift import Scores

@@ -10,7 +10,8 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.embedded_measures import (
+from benchmarks.harness.embedded_process import release_scores
+from benchmarks.harness.measures import (
     Measure,
     auroc,
     balanced_accuracy,
@@ -21,7 +22,6 @@ from benchmarks.embedded_measures import (
     with_interval,
     word_overlap,
 )
-from benchmarks.embedded_release import release_scores
 from benchmarks.harness.release import RELEASE
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
 from evalsvc.scoring.concurrency import together
@@ -68,6 +68,10 @@ class Judged:
     ranks: Sequence[float]
 
 
+def fit_without(fold: int, examples: Examples) -> Fit:
+    return fit(examples, lambda example: example.row.fold != fold)
+
+
 def confidences(example: Example, fitted: Fit) -> list[float]:
     return [fitted[claim.kind].confidence(claim.features) for claim in example.claims]
 
@@ -79,6 +83,11 @@ def passes(example: Example, fitted: Fit) -> bool:
 def by_fit(examples: Sequence[Example], held_out: HeldOut) -> Judged:
     least = [min(confidences(each, held_out(each)), default=1) for each in examples]
     return Judged([each.row for each in examples], [passes(each, held_out(each)) for each in examples], least)
+
+
+def by_fit_without(source: str, examples: Examples, reported: Sequence[Example]) -> Judged:
+    unseen = fit(examples, lambda example: example.source != source)
+    return by_fit(reported, lambda _: unseen)
 
 
 def by_release(rows: Sequence[Labelled], cache: Path) -> Judged:
@@ -100,15 +109,11 @@ def measure_support(
     lines, targets = [], []
     for source, (least_accuracy, most_flagged) in TARGETS.items():
         progress(f"Measuring {source}")
-        unseen = fit(examples, lambda example, source=source: example.source != source)  # type: ignore[misc]
-        same_kind = [
-            each
-            for each in examples.english.natural
-            if each.source == ("expert_claims" if source == FOREIGN else source)
-        ]
+        nearest_source = "expert_claims" if source == FOREIGN else source
+        same_kind = [each for each in examples.english.natural if each.source == nearest_source]
         reported = foreign if source == FOREIGN else [each for each in same_kind if each.row.fold in REPORTED_FOLDS]
         rows = [each.row for each in reported]
-        left_out = by_fit(reported, lambda _, unseen=unseen: unseen)  # type: ignore[misc]
+        left_out = by_fit_without(source, examples, reported)
         ours = left_out if source == FOREIGN else by_fit(reported, by_fold)
         judges = {
             "Source left out": left_out,
@@ -119,7 +124,8 @@ def measure_support(
         lines += [[source, name, str(len(judged.rows)), *_figures(judged)] for name, judged in judges.items()]
         accuracy, flagged = (measured(measure, ours.passed, rows) for measure in (balanced_accuracy, good_flagged))
         targets.append(Target(f"Balanced accuracy, {source}", accuracy, "at least", least_accuracy))
-        targets += [Target(f"Good rows flagged, {source}", flagged, "at most", most_flagged)] if most_flagged else []
+        if most_flagged:
+            targets.append(Target(f"Good rows flagged, {source}", flagged, "at most", most_flagged))
         if source == "answers":
             targets.append(Target("AUROC, answers", measured(auroc, ours.ranks, rows), "at least", 0.84))
     print_table(["Source", "Judge", "Rows", "Balanced accuracy", "Good rows flagged", "AUROC"], lines)
@@ -130,8 +136,9 @@ def _figures(judged: Judged) -> list[str]:
     measures: list[tuple[Measure, Sequence[float]]] = [
         (balanced_accuracy, judged.passed),
         (good_flagged, judged.passed),
+        (auroc, judged.ranks),
     ]
-    return [with_interval(measure, scores, judged.rows) for measure, scores in (*measures, (auroc, judged.ranks))]
+    return [with_interval(measure, scores, judged.rows) for measure, scores in measures]
 
 
 def measure_calibration(examples: Sequence[Example], foreign: Sequence[Example], by_fold: HeldOut) -> Target:
@@ -168,7 +175,8 @@ async def scores_of(rows: Sequence[Labelled], metric: str, models: Models, fits:
     with patch("evalsvc.scoring.judges.embedded.judge.EmbeddedJudge", return_value=judge):
         engine = Engine(JudgeConfig())
     assignments = [Assignment(row.sample, (metric,)) for row in rows]
-    for fold, judge.fit in enumerate(fits):
+    for fold, held_out in enumerate(fits):
+        judge.fit = held_out
         await engine.score([each for each, row in zip(assignments, rows, strict=True) if row.fold == fold], "benchmark")
     await engine.aclose()
     return [each.cells[metric].value or 0.0 for each in assignments]
@@ -196,7 +204,7 @@ async def measure(folder: Path, cache: Path, release_rows: dict[str, int]) -> li
     examples = await gather(examiner, folder)
     rows = [row for row in read_labelled(folder / "support" / f"{FOREIGN}.jsonl") if row.language != "en"]
     foreign = await together(read_row(examiner, FOREIGN, row) for row in rows)
-    fits = [fit(examples, lambda example, fold=fold: example.row.fold != fold) for fold in range(FOLDS)]  # type: ignore[misc]
+    fits = [fit_without(fold, examples) for fold in range(FOLDS)]
 
     def by_fold(example: Example) -> Fit:
         return fits[example.row.fold]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.embedded_release import CORES, started
+from benchmarks.harness.embedded_process import CORES, started
 from benchmarks.harness.processes import ROOT
 from benchmarks.harness.release import RELEASE, source_tree
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
@@ -31,11 +31,8 @@ def measure_cost(samples: Sequence[Sample], cache: Path) -> list[Target]:
         [[name, f"{cpu[:, at].mean():.2f}", f"{memory[at]:.0f}"] for at, name in enumerate(("Now", RELEASE))],
     )
     draws = cpu[np.random.default_rng(0).integers(len(cpu), size=(1000, len(cpu)))].sum(axis=1)
-    print(
-        "\nThe 95% interval of the CPU's ratio is {:.2f} to {:.2f}.".format(
-            *np.percentile(draws[:, 0] / draws[:, 1], [2.5, 97.5])
-        )
-    )
+    low, high = np.percentile(draws[:, 0] / draws[:, 1], [2.5, 97.5])
+    print(f"\nThe 95% interval of the CPU's ratio is {low:.2f} to {high:.2f}.")
     return [
         Target(f"CPU a row, to {RELEASE}'s", cpu[:, 0].sum() / cpu[:, 1].sum(), "at most", 0.5),
         Target(f"Peak memory, to {RELEASE}'s", memory[0] / memory[1], "at most", 1),

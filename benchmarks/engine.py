@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from benchmarks.engine_datasets import Row, distinct_rows, one_row_a_question, read_rows, with_a_tenth_changed
-from benchmarks.engine_runs import IN_FLIGHT, STOCK_MODES, Run, run_both_modes, run_ours, run_stock, warm_service
+from benchmarks.harness.datasets import Row, distinct_rows, one_row_a_question, read_rows, with_a_tenth_changed
+from benchmarks.harness.jobs import IN_FLIGHT, STOCK_MODES, Run, run_both_modes, run_ours, run_stock, warm_service
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
 
 LATENCY_MS = 200

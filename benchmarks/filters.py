@@ -3,22 +3,21 @@
 import argparse
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
 
-from benchmarks.harness.database import multiply_queries
+from benchmarks.harness.large_tracks import filled
 from benchmarks.harness.meter import metered
 from benchmarks.harness.processes import BenchmarkError, output_of, scratch_folder
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
 from benchmarks.harness.service import EVALSVC, USER, Judge, serving, sign_in, stand_in_judge
-from benchmarks.harness.traces import create_track
+from benchmarks.harness.traces import only_track
 
 SIZES = (30_000, 300_000)
-REAL_QUERIES = 100
 ROUNDS = 2
 REQUESTS_A_ROUND = 3
 HIGHEST_RATIO = 3
@@ -52,23 +51,6 @@ class Visit:
             raise BenchmarkError(f"The {part} for {query} are wrong.")
 
 
-def fill(data_dir: Path, queries: int, judge: Judge) -> None:
-    progress(f"Filling a track with {queries:,} queries")
-    with serving(data_dir, judge, trace_grace_seconds=0) as service:
-        track = create_track(service)
-        track.receiver.send(REAL_QUERIES, seed=1)
-        track.await_scores(REAL_QUERIES)
-    multiply_queries(data_dir, queries // REAL_QUERIES, cells=False)
-
-
-def filled(parent: Path, sizes: Sequence[int], judge: Judge) -> list[Path]:
-    """A data folder for each size. One that an earlier run left is used again."""
-    for size in sizes:
-        if not (parent / str(size)).exists():
-            fill(parent / str(size), size, judge)
-    return [parent / str(size) for size in sizes]
-
-
 @contextmanager
 def visiting(data_dir: Path, judge: Judge) -> Iterator[Visit]:
     with (
@@ -76,7 +58,7 @@ def visiting(data_dir: Path, judge: Judge) -> Iterator[Visit]:
         httpx.Client(base_url=service.url, timeout=120, trust_env=False) as browser,
     ):
         sign_in(browser, USER, output_of([EVALSVC, "user", "create", USER], service.env))
-        yield Visit(browser, service.pid, f"/tracks/{service.get('/tracks')['tracks'][0]['track_uid']}")
+        yield Visit(browser, service.pid, only_track(service).path)
 
 
 def cpu_ms(visits: list[Visit], part: str, query: str, matches: bool) -> list[float]:

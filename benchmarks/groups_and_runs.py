@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from benchmarks.alert_trials import Rng, average
 from benchmarks.decisions import CORRELATION, as_run, table_of_scores
 from benchmarks.harness.report import Target, conclude, print_machine, progress
+from benchmarks.harness.trials import Rng, average
 from evalsvc.scoring.comparison import compare, rank
 from evalsvc.scoring.metrics import STANDARD
 from evalsvc.scoring.statistics.drift import Scores

@@ -11,7 +11,7 @@ from statistics import median
 
 from benchmarks.harness.database import stored_spans
 from benchmarks.harness.processes import ROOT, scratch_folder
-from benchmarks.harness.release import source_tree
+from benchmarks.harness.release import RELEASE, source_tree
 from benchmarks.harness.report import Target, conclude, print_machine, print_table
 from benchmarks.harness.service import Judge, serving, stand_in_judge
 from benchmarks.harness.traces import create_track
@@ -19,7 +19,6 @@ from benchmarks.ingest import COLUMNS, GRACE_SECONDS, Contender, race
 from evalsvc.scoring.masking import KINDS
 from evalsvc.scoring.masking.masker import Masker
 
-BEFORE_MASKING = "92138e2"
 SHORT, LONG = 10_000, 160_000
 # Each is repeated to fill a text.
 HOSTILE = [
@@ -38,8 +37,8 @@ def contender(stack: ExitStack, judge: Judge, name: str, source: Path, **track: 
 def ingest_targets(traces: int, rounds: int) -> list[Target]:
     with ExitStack() as stack:
         judge = stack.enter_context(stand_in_judge())
-        earlier = source_tree(stack.enter_context(scratch_folder()), BEFORE_MASKING)
-        before = contender(stack, judge, f"Commit {BEFORE_MASKING}, which has no masking", earlier)
+        earlier = source_tree(stack.enter_context(scratch_folder()))
+        before = contender(stack, judge, f"Release {RELEASE}, which has no masking", earlier)
         off = contender(stack, judge, "No mask", ROOT)
         on = contender(stack, judge, "All five kinds", ROOT, mask=KINDS)
         race([before, off, on], traces, rounds)
@@ -47,7 +46,7 @@ def ingest_targets(traces: int, rounds: int) -> list[Target]:
     return [
         Target("Rate, all five kinds to no mask", median(on.rates) / median(off.rates), "at least", 1 / 3),
         Target("CPU, all five kinds to no mask", on.cpu_ms_per_thousand / off.cpu_ms_per_thousand, "at most", 3),
-        Target("CPU, no mask to before", off.cpu_ms_per_thousand / before.cpu_ms_per_thousand, "at most", 1.1),
+        Target(f"CPU, no mask to {RELEASE}", off.cpu_ms_per_thousand / before.cpu_ms_per_thousand, "at most", 1.1),
     ]
 
 

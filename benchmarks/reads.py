@@ -11,14 +11,14 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from statistics import median
 
-from benchmarks.harness.database import DAYS_FILLED, multiply_queries, scored_trace_ids
+from benchmarks.harness.database import DAYS_FILLED, scored_trace_ids
+from benchmarks.harness.large_tracks import REAL_QUERIES, fill
 from benchmarks.harness.meter import metered
 from benchmarks.harness.processes import BenchmarkError, scratch_folder
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
 from benchmarks.harness.service import Judge, serving, stand_in_judge
-from benchmarks.harness.traces import Track, create_track
+from benchmarks.harness.traces import Track, only_track
 
-REAL_QUERIES = 100
 PAGE_SIZE = 100
 WARM_UP_REQUESTS = 20
 ROUNDS = 5
@@ -92,15 +92,10 @@ class Timing:
 @contextmanager
 def filled_track(queries: int, judge: Judge) -> Iterator[FilledTrack]:
     """A track with a database and a server of its own."""
-    progress(f"Filling a track with {queries:,} queries")
     with scratch_folder() as data_dir:
-        with serving(data_dir, judge, trace_grace_seconds=0) as service:
-            track = create_track(service)
-            track.receiver.send(REAL_QUERIES, seed=1)
-            track.await_scores(REAL_QUERIES)
-        multiply_queries(data_dir, queries // REAL_QUERIES)
+        fill(data_dir, queries, judge, cells=True)
         with serving(data_dir, judge) as service:
-            track = Track(service, track.uid)
+            track = only_track(service)
             track.await_scores(queries)
             yield FilledTrack(track, scored_trace_ids(data_dir))
 

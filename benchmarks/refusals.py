@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import json
 import sys
+from contextlib import aclosing
 from pathlib import Path
 
 from benchmarks.harness.report import print_machine, print_table
@@ -16,11 +17,8 @@ METRIC = "refusal_accuracy"
 
 
 async def score(assignments: list[Assignment]) -> None:
-    engine = Engine(JudgeConfig())
-    try:
+    async with aclosing(Engine(JudgeConfig())) as engine:
         await engine.score(assignments, "benchmark")
-    finally:
-        await engine.aclose()
 
 
 def figures(name: str, assignments: list[Assignment]) -> list[str]:

@@ -9,19 +9,21 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from benchmarks.engine_datasets import Row, distinct_rows, read_rows
-from benchmarks.engine_runs import IN_FLIGHT, Ours
 from benchmarks.harness.database import scored_trace_ids, stored_spans
+from benchmarks.harness.datasets import Row, distinct_rows, read_rows
+from benchmarks.harness.jobs import IN_FLIGHT, Ours
+from benchmarks.harness.large_tracks import REAL_QUERIES, score_real_queries
 from benchmarks.harness.meter import Cost, metered
 from benchmarks.harness.processes import ROOT, BenchmarkError, output_of, scratch_folder
 from benchmarks.harness.release import RELEASE, source_tree
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
 from benchmarks.harness.service import Judge, Service, serving, stand_in_judge
-from benchmarks.harness.traces import Track, create_track
+from benchmarks.harness.traces import create_track, only_track
 from benchmarks.ingest import GRACE_SECONDS, Contender
-from benchmarks.reads import READS, REAL_QUERIES, FilledTrack, Read
+from benchmarks.reads import READS, FilledTrack, Read
 
 JOB_ROWS, BURST_TRACES, QUERIES = 100, 1_000, 100_000
+# The release's own harness runs this, since it knows the release's tables.
 MULTIPLY = """
 import pathlib, sys
 from benchmarks.harness.database import multiply_queries
@@ -86,15 +88,12 @@ def time_reads(folders: dict[Path, Path], judge: Judge, rounds: int) -> dict[str
     """The release fills the track, and this checkout upgrades a copy of it."""
     progress(f"Filling a track with {QUERIES:,} queries")
     (_, ours), (tree, theirs) = folders.items()
-    with serving(theirs, judge, tree, trace_grace_seconds=0) as service:
-        track = create_track(service)
-        track.receiver.send(REAL_QUERIES, seed=1)
-        track.await_scores(REAL_QUERIES)
+    score_real_queries(theirs, judge, tree)
     output_of([sys.executable, "-P", "-c", MULTIPLY, theirs, str(QUERIES // REAL_QUERIES)], {"PYTHONPATH": str(tree)})
     shutil.copytree(theirs, ours)
     trace_ids = scored_trace_ids(theirs)
     with servers(folders, judge) as both:
-        tracks = [FilledTrack(Track(service, track.uid), trace_ids) for service in both]
+        tracks = [FilledTrack(only_track(service), trace_ids) for service in both]
         return {read.name: in_turn([partial(repeat_read, read, each) for each in tracks], rounds) for read in READS}
 
 

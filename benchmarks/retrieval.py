@@ -8,8 +8,6 @@ import time
 from dataclasses import dataclass
 from random import Random
 
-import httpx
-
 from benchmarks.harness.meter import Cost, await_idle, metered
 from benchmarks.harness.processes import BenchmarkError, scratch_folder
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
@@ -61,8 +59,8 @@ def run_round(service: Service, count: int, seed: int) -> Round:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.retrieval", description=__doc__)
-    parser.add_argument("--rows", type=int, default=4000)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rows", type=int, default=4000, help="in the file (default %(default)s)")
+    parser.add_argument("--rounds", type=int, default=5, help="uploads to time (default %(default)s)")
     options = parser.parse_args()
 
     print_machine()
@@ -71,7 +69,7 @@ def main() -> int:
         for seed in range(options.rounds):
             progress(f"Round {seed + 1} of {options.rounds}")
             rounds.append(run_round(service, options.rows, seed))
-        if any(httpx.get(judge.url.removesuffix("/v1") + "/stats", trust_env=False).raise_for_status().json().values()):
+        if any(judge.counts().values()):
             raise BenchmarkError("The judge was called.")
     steps = {"Upload": [each.upload for each in rounds], "Reply to completed": [each.scoring for each in rounds]}
     print_table(

@@ -6,11 +6,12 @@ from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from benchmarks.filters import filled
+from benchmarks.harness.large_tracks import filled
 from benchmarks.harness.meter import metered
 from benchmarks.harness.processes import BenchmarkError, scratch_folder
 from benchmarks.harness.report import Target, conclude, print_machine, print_table
 from benchmarks.harness.service import Service, serving, stand_in_judge
+from benchmarks.harness.traces import only_track
 
 SIZES = (10_000, 1_000_000)
 REVIEWS = 60
@@ -58,7 +59,7 @@ def main() -> int:
         judge = stack.enter_context(stand_in_judge())
         folders = filled(kept or stack.enter_context(scratch_folder()), SIZES, judge)
         services = [stack.enter_context(serving(folder, judge)) for folder in folders]
-        tracks = [(each, f"/tracks/{each.get('/tracks')['tracks'][0]['track_uid']}") for each in services]
+        tracks = [(each, only_track(each).path) for each in services]
         for name, within in time_ranges().items():
             query = within | {"metric": METRIC}
             for service, path in tracks:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.embedded import REPORTED_FOLDS
-from benchmarks.embedded_measures import auroc
+from benchmarks.harness.measures import auroc
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
 from evalsvc.core.files.limits import MAX_ROWS
 from evalsvc.scoring.judges.embedded.fit import Kind, Regression

@@ -56,7 +56,7 @@ def median_cpu(trees: list[Path], dataset: Path, judge: Env, rounds: int) -> lis
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.start", description=__doc__)
     parser.add_argument("--rounds", type=int, default=5, help="of the one-row command")
     rounds = parser.parse_args().rounds
     print_machine()

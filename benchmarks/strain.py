@@ -25,12 +25,12 @@ from benchmarks.harness.processes import BenchmarkError, scratch_folder
 from benchmarks.harness.report import GIB, MIB, Target, conclude, print_machine, print_table, progress
 from benchmarks.harness.service import Service, serving, stand_in_judge
 from benchmarks.harness.traces import create_track
+from benchmarks.ingest import GRACE_SECONDS
 from evalsvc.core.files.limits import MAX_BYTES, MAX_ROWS
 from tools.otlp_load import build_batches, build_trace, sentences
 from tracking.otlp.census import MAX_FIELDS, MAX_JSON_VALUES
 from tracking.otlp.wire import JSON, MAX_BODY_BYTES, PROTOBUF
 
-GRACE_SECONDS = 3600
 JUDGE_LATENCY_MS = 2000
 UPLOADS = 8
 PAUSE_SECONDS = 0.05
@@ -198,7 +198,7 @@ def main() -> int:
     for name in options.only:
         with (
             scratch_folder() as data_dir,
-            stand_in_judge(JUDGE_LATENCY_MS) as judge,
+            stand_in_judge(latency_ms=JUDGE_LATENCY_MS) as judge,
             serving(data_dir, judge, trace_grace_seconds=GRACE_SECONDS) as service,
         ):
             targets += SECTIONS[name](service, data_dir)

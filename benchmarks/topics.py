@@ -5,7 +5,6 @@ import json
 import random
 import sqlite3
 import sys
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -16,13 +15,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchmarks.alert_trials import Rng, average
-from benchmarks.filters import fill
 from benchmarks.harness.database import DATABASE_FILE
+from benchmarks.harness.large_tracks import fill
 from benchmarks.harness.meter import metered
-from benchmarks.harness.processes import BenchmarkError
+from benchmarks.harness.processes import BenchmarkError, scratch_folder
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
 from benchmarks.harness.service import Judge, Service, serving, stand_in_judge
+from benchmarks.harness.traces import only_track
+from benchmarks.harness.trials import Rng, average
 from evalsvc.scoring.statistics.groups import Sums, clearly_lower
 from evalsvc.scoring.topics.by_words import WordModel
 
@@ -158,7 +158,7 @@ def await_round(data_dir: Path) -> None:
 def cost(data_dir: Path, judge: Judge) -> tuple[float, float, Any]:
     """The server's CPU seconds from the first request until all are placed, those of one reply, and the reply."""
     with serving(data_dir, judge) as service:
-        path = f"/tracks/{service.get('/tracks')['tracks'][0]['track_uid']}"
+        path = only_track(service).path
         with metered(service.pid) as placing:
             service.get(f"{path}/topics")
             await_round(data_dir)
@@ -184,19 +184,19 @@ def growth(parent: Path, questions: Sequence[Question], judge: Judge) -> list[Ta
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.topics", description=__doc__)
     parser.add_argument("questions", type=Path, help="JSONL with a `user_input` and an `intent` on each line")
-    parser.add_argument("--only", choices=["quality", "cost"])
+    parser.add_argument("--only", choices=["quality", "cost"], help="measure just this")
     arguments = parser.parse_args()
     rows = map(json.loads, arguments.questions.read_text().splitlines())
     questions = [Question(row["user_input"], row["intent"]) for row in rows]
 
     print_machine()
     targets = []
-    with tempfile.TemporaryDirectory() as folder, stand_in_judge() as judge:
+    with scratch_folder() as folder, stand_in_judge() as judge:
         if arguments.only != "cost":
-            with serving(Path(folder) / "jobs", judge) as service:
+            with serving(folder / "jobs", judge) as service:
                 targets += quality(service, questions)
         if arguments.only != "quality":
-            targets += growth(Path(folder), questions, judge)
+            targets += growth(folder, questions, judge)
     return conclude(targets)
 
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
-from benchmarks.engine_datasets import Row, as_jsonl, distinct_rows, read_rows
+from benchmarks.harness.datasets import Row, as_jsonl, distinct_rows, read_rows
 from benchmarks.harness.meter import await_idle
 from benchmarks.harness.processes import BenchmarkError, Env, output_of, running, scratch_folder
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
@@ -97,7 +97,7 @@ def main() -> int:
         scratch_folder() as folder,
         Postgres() as postgres,
         Redis(["redis-server", "--save", ""]) as redis,
-        stand_in_judge(LATENCY_MS) as judge,
+        stand_in_judge(latency_ms=LATENCY_MS) as judge,
         serving(
             folder,
             judge,

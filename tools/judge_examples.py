@@ -20,7 +20,7 @@ from evalsvc.scoring.judges.embedded.threads import ModelThreads
 from evalsvc.scoring.judges.embedded.words import all_words
 from tools.judge_edits import EDITS, REWORDED, move_number
 from tools.labelled import Labelled, read_labelled
-from tools.readings import RememberingNetwork
+from tools.network_cache import RememberingNetwork
 
 # The files to fit on, and how many rows of each are read. Records have many claims, and would outweigh the rest.
 SOURCES = {"answers": 426, "expert_claims": 1289, "summaries": 597, "records": 250}

@@ -1,1 +1,1 @@
-"""What the benchmarks share: servers on loopback, traffic for them, a meter and a report."""
+"""What the benchmarks share: servers on loopback, data and traffic for them, measures and a report."""

@@ -37,8 +37,8 @@ def scored_trace_ids(data_dir: Path) -> list[str]:
         ]
 
 
-def multiply_queries(data_dir: Path, times: int, cells: bool = True) -> None:
-    """Copy every trace and its cells, evenly over the last thirty days. The server must be stopped.
+def multiply_queries(data_dir: Path, times: int, cells: bool) -> None:
+    """Copy every trace, and if asked its cells, evenly over the last thirty days. The server must be stopped.
 
     Raw spans are not copied: they have a table of their own, which the read endpoints never open.
     """
@@ -72,6 +72,7 @@ def _count_into_hours(data_dir: Path, after_id: int) -> None:
     """Add the copies to the stored hours and the facets, as a worker adds what it has scored."""
     from evalsvc.core.data.db import in_batches, writing
     from tracking import facets, stats
+    from tracking.hours import counted_hours, update_hours
     from tracking.models import Track
 
     # The settings are loaded once, and each track has a file of its own.
@@ -79,7 +80,7 @@ def _count_into_hours(data_dir: Path, after_id: int) -> None:
     with closing(connection), writing():
         for track in Track.objects.all():
             for copies in in_batches(track.traces.filter(pk__gt=after_id), stats.QUERIES_AT_ONCE):
-                stats.update_hours(track.pk, added=stats.counted_hours(copies))
+                update_hours(track.pk, added=counted_hours(copies))
                 facets.add(copies)
 
 

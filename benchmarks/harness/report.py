@@ -17,13 +17,13 @@ GIB = 1 << 30
 @dataclass(frozen=True)
 class Target:
     name: str
-    ratio: float
+    measured: float
     side: Literal["at least", "at most"]
     bound: float
 
     @property
     def met(self) -> bool:
-        return self.ratio >= self.bound if self.side == "at least" else self.ratio <= self.bound
+        return self.measured >= self.bound if self.side == "at least" else self.measured <= self.bound
 
 
 def progress(message: str) -> None:
@@ -49,6 +49,9 @@ def print_table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 
 def conclude(targets: Sequence[Target]) -> int:
     """Print the targets, and return the exit status."""
-    rows = [[t.name, f"{t.ratio:#.3g}", f"{t.side} {t.bound:g}", "yes" if t.met else "NO"] for t in targets]
-    print_table(["Ratio", "Measured", "Target", "Met"], rows)
+    rows = [
+        [each.name, f"{each.measured:#.3g}", f"{each.side} {each.bound:g}", "yes" if each.met else "NO"]
+        for each in targets
+    ]
+    print_table(["Figure", "Measured", "Target", "Met"], rows)
     return 0 if all(target.met for target in targets) else 1

@@ -21,6 +21,16 @@ class Judge:
     url: str
     pid: int
 
+    def counts(self) -> dict[str, int]:
+        """Its calls and tokens since the last reset."""
+        return dict(self._ask("GET", "/stats").json())
+
+    def reset(self) -> None:
+        self._ask("POST", "/reset")
+
+    def _ask(self, method: str, path: str) -> httpx.Response:
+        return httpx.request(method, self.url.removesuffix("/v1") + path, trust_env=False).raise_for_status()
+
 
 @dataclass(frozen=True)
 class Service:
@@ -35,8 +45,10 @@ class Service:
 
 
 @contextmanager
-def stand_in_judge(latency_ms: int = 0) -> Iterator[Judge]:
-    with running([*python_tool("stub_judge.py"), f"--latency-ms={latency_ms}"]) as process:
+def stand_in_judge(**flags: float) -> Iterator[Judge]:
+    """Flags are those of `tools/stub_judge.py`, as in `stand_in_judge(latency_ms=200)`."""
+    options = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items()]
+    with running([*python_tool("stub_judge.py"), *options]) as process:
         yield Judge(announced_url(process), process.pid)
 
 

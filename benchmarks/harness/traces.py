@@ -63,3 +63,8 @@ class Track:
 def create_track(service: Service, **fields: object) -> Track:
     reply = service.api.post("/tracks", json={"name": "benchmark", **fields}).raise_for_status()
     return Track(service, reply.json()["track_uid"])
+
+
+def only_track(service: Service) -> Track:
+    [track] = service.get("/tracks")["tracks"]
+    return Track(service, track["track_uid"])

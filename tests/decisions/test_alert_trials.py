@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 import pytest
 
-from benchmarks.alert_trials import PROBLEMS, SCORES, STEADY_SCORES, alerts, average, fall_found, false_alerts, skewed
+from benchmarks.alert_trials import PROBLEMS, SCORES, STEADY_SCORES, alerts, fall_found, false_alerts, skewed
+from benchmarks.harness.trials import average
 from evalsvc.scoring.statistics import drift
 from evalsvc.scoring.statistics.drift import DAY, HOUR
 

@@ -10,8 +10,8 @@ import pytest
 from django.test import Client
 from scipy.stats import hypergeom
 
-from benchmarks.alert_trials import average
 from benchmarks.breakdowns import SCORES, SIZES, any_blamed, worse_group_found
+from benchmarks.harness.trials import average
 from evalsvc.scoring.statistics.groups import Sums, chance_of_so_low
 from evalsvc.scoring.statistics.summary import interval_of
 from tests.decisions.kit import grounded, invented

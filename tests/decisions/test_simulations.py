@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from benchmarks import groups_and_runs
-from benchmarks.alert_trials import average
 from benchmarks.decisions import CORRELATION, change_found, false_verdict, ruined_quarter, table_of_scores
+from benchmarks.harness.trials import average
 
 
 @pytest.mark.parametrize("correlation", [0, CORRELATION])

@@ -8,13 +8,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-import httpx
-
-from benchmarks.engine_datasets import Row, as_jsonl, distinct_rows
+from benchmarks.harness.datasets import Row, as_jsonl, distinct_rows
 from benchmarks.harness.meter import Cost, metered
-from benchmarks.harness.processes import BenchmarkError, announced_url, python_tool, running, scratch_folder
+from benchmarks.harness.processes import BenchmarkError, python_tool, running, scratch_folder
 from benchmarks.harness.report import progress
-from benchmarks.harness.service import Judge, Service, serving
+from benchmarks.harness.service import Judge, Service, serving, stand_in_judge
 
 IN_FLIGHT = 64
 STOCK_MODES = ("collections", "evaluate")
@@ -47,11 +45,11 @@ class Ours:
         """Timed from the start of the upload to the last byte of the result."""
         progress(f"Scoring {len(rows):,} rows through the service")
         dataset = as_jsonl(rows)
-        _ask_judge(self.judge, "POST", "/reset")
+        self.judge.reset()
         with metered(self.service.pid) as cost:
             upload = self.service.api.post("/oneshot/jobs", files={"file": ("rows.jsonl", dataset)})
             result = self._download(upload.raise_for_status().json()["eval_uid"])
-        return Run(len(rows), _cells(json.loads(result)), cost, _ask_judge(self.judge, "GET", "/stats"))
+        return Run(len(rows), _cells(json.loads(result)), cost, self.judge.counts())
 
     def _download(self, uid: str) -> bytes:
         while (job := self.service.get(f"/oneshot/jobs/{uid}"))["status"] != "completed":
@@ -67,7 +65,7 @@ def warm_service(rows: list[Row], **judge_flags: float) -> Iterator[Ours]:
     """A new service that has scored a few rows, which it cannot reuse for any other."""
     with (
         scratch_folder() as folder,
-        _stand_in(judge_flags) as judge,
+        stand_in_judge(**judge_flags) as judge,
         serving(folder, judge, judge_concurrency=IN_FLIGHT) as service,
     ):
         ours = Ours(service, judge)
@@ -82,7 +80,7 @@ def run_ours(rows: list[Row], **judge_flags: float) -> Run:
 
 def run_stock(mode: str, rows: list[Row], **judge_flags: float) -> Run:
     progress(f"Scoring {len(rows):,} rows with stock Ragas ({mode})")
-    with scratch_folder() as folder, _stand_in(judge_flags) as judge:
+    with scratch_folder() as folder, stand_in_judge(**judge_flags) as judge:
         dataset, out = folder / "rows.jsonl", folder / "result.json"
         dataset.write_bytes(as_jsonl(rows))
         options = [f"--base-url={judge.url}", f"--out={out}", f"--mode={mode}", f"--concurrency={IN_FLIGHT}"]
@@ -92,24 +90,13 @@ def run_stock(mode: str, rows: list[Row], **judge_flags: float) -> Run:
         result = json.loads(out.read_bytes())
         # Its own clocks leave out its imports, as a warm worker does.
         cost = replace(cost, seconds=result["wall_s"], cpu_seconds=result["cpu_s"])
-        return Run(len(rows), _cells(result), cost, _ask_judge(judge, "GET", "/stats"))
+        return Run(len(rows), _cells(result), cost, judge.counts())
 
 
 def run_both_modes(rows: list[Row], **judge_flags: float) -> list[Run]:
     """Side by side, each with a judge of its own. Only for runs that mostly wait, or whose time no target uses."""
     with ThreadPoolExecutor() as pool:
         return list(pool.map(lambda mode: run_stock(mode, rows, **judge_flags), STOCK_MODES))
-
-
-@contextmanager
-def _stand_in(flags: dict[str, float]) -> Iterator[Judge]:
-    options = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items()]
-    with running([*python_tool("stub_judge.py"), *options]) as process:
-        yield Judge(announced_url(process), process.pid)
-
-
-def _ask_judge(judge: Judge, method: str, path: str) -> dict[str, int]:
-    return dict(httpx.request(method, judge.url.removesuffix("/v1") + path, trust_env=False).json())
 
 
 def _cells(result: dict[str, Any]) -> Cells:

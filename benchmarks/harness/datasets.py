@@ -1,4 +1,4 @@
-"""The variants of a dataset that the engine's benchmark scores."""
+"""The variants of a dataset that the benchmarks score."""
 
 import json
 from itertools import cycle, islice
