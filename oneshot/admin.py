@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from evalsvc.core.admin import USAGE_FIELDS, ReadOnlyAdmin, report_action
+from evalsvc.core.base_admin import USAGE_FIELDS, ReadOnlyAdmin, report_action
 from oneshot import deletion, services
 from oneshot.models import Job
 

@@ -2,7 +2,7 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from evalsvc.core.admin import USAGE_FIELDS, ReadOnlyAdmin
+from evalsvc.core.base_admin import USAGE_FIELDS, ReadOnlyAdmin
 from tracking import deletion, services
 from tracking.health import explain_waiting, health_of
 from tracking.models import Trace, Track
