@@ -1,11 +1,11 @@
 """Tells the calls that write the answer from those that follow it: checks, titles, suggestions and summaries."""
 
 from evalsvc.scoring.reasoning import without_reasoning
-from tracking.extraction.messages import ASSISTANT, USER
+from tracking.extraction.messages import ASSISTANT, USER, SpanMessage
 from tracking.extraction.payloads import named_answer
 from tracking.extraction.quoting import quotes, words
 from tracking.extraction.roles import Call, is_side_call, reworks
-from tracking.extraction.steps import ASIDES, Kind, Step
+from tracking.extraction.steps import ASIDES, Kind, Step, documents_of
 from tracking.extraction.tree import Tree
 from tracking.extraction.values import decoded
 
@@ -37,6 +37,11 @@ def last_prompted(tree: Tree) -> Step | None:
     return next((layer for layer in reversed(layers) if layer.kind is Kind.LLM and layer.prompt), None)
 
 
+def prompt_words(messages: list[SpanMessage]) -> str:
+    """All that a model was given, with what tools told it, in the form that `quotes` takes."""
+    return words(" ".join(f"{message.text or ''} {message.results}" for message in messages))
+
+
 def without_side_calls(tree: Tree) -> Tree:
     """Leave out the calls that came after the answer and did not add to it, with the chains that only make them."""
     steps = tree.outermost(main_calls(tree))
@@ -54,8 +59,7 @@ def without_side_calls(tree: Tree) -> Tree:
     if not sides:
         return tree
     needed = tree.outside(steps, sides) + tree.of_kind(Kind.RETRIEVER)
-    shared = {step.span.span_id for step in tree.holding(tree.steps, needed)}
-    wrappers = [step for step in tree.holding(tree.of_kind(Kind.CHAIN), sides) if step.span.span_id not in shared]
+    wrappers = tree.not_holding(tree.holding(tree.of_kind(Kind.CHAIN), sides), needed)
     return Tree(tree.outside(tree.steps, sides + wrappers))
 
 
@@ -65,8 +69,8 @@ def reworks_a_reply(step: Step, earlier: list[Step]) -> bool:
 
 
 def _read_calls(tree: Tree, steps: list[Step]) -> list[tuple[Step, Call]]:
-    searches = [step for step in tree.steps if step.documents and step.documents.value]
-    texts = [document.text for step in searches if step.documents for document in step.documents.value[:MAX_DOCUMENTS]]
+    searches = [step for step in tree.steps if documents_of(step)]
+    texts = [document.text for step in searches for document in documents_of(step)[:MAX_DOCUMENTS]]
     documents = [words(text) for text in texts[-MAX_DOCUMENTS * MAX_CALLS :]]
     results = [words(step.result.value) for step in tree.of_kind(Kind.TOOL)[-MAX_CALLS:] if step.result]
     documents += [result for result in results if result.count(" ") + 1 >= RESULT_WORDS]
@@ -79,7 +83,7 @@ def _read_call(tree: Tree, step: Step, documents: list[str]) -> Call:
     layers = [layer for layer in reversed(tree.within(step)) if layer.kind is Kind.LLM]
     messages = next((layer.prompt.value for layer in layers if layer.prompt), [])
     reply = next(filter(None, map(_reply_of, layers)), "")
-    prompt = words(" ".join(f"{message.text or ''} {message.results}" for message in messages))
+    prompt = prompt_words(messages)
     # Earlier turns are not this call's instructions, whatever they asked for.
     last_turn = [message for message in messages if message.role == USER][-1:]
     orders = [message for message in messages if message.role not in (USER, ASSISTANT)] + last_turn

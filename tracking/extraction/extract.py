@@ -8,7 +8,7 @@ from evalsvc.scoring.samples import Sample
 from evalsvc.scoring.text import storable
 from tracking.extraction import loss, reasons
 from tracking.extraction.calls import without_side_calls
-from tracking.extraction.contexts import Batch, contexts_of, empty_searches, searches_of
+from tracking.extraction.contexts import contexts_of
 from tracking.extraction.conventions import read_step
 from tracking.extraction.dialogue import answer_of, question_of, trace_question
 from tracking.extraction.failure import error_of
@@ -20,7 +20,8 @@ from tracking.extraction.placeholders import is_placeholder
 from tracking.extraction.prompts import contexts_in_prompt
 from tracking.extraction.query import NotAQueryError, Query, Source
 from tracking.extraction.screening import check_is_query
-from tracking.extraction.steps import Found, Step
+from tracking.extraction.searches import empty_searches, searches_of
+from tracking.extraction.steps import Batch, Found, Step
 from tracking.extraction.tree import Tree
 from tracking.extraction.turns import Turn, split_turns
 from tracking.extraction.usage import model_of, sum_of, token_reports
@@ -65,7 +66,7 @@ def _query_in(turn: Turn, contexts_from_prompt: bool) -> Query:
     lost = loss.loss_of(limit, [] if stated else searches_of(main), _texts(batches), dialogue)
     batches = [] if lost == loss.CUT_CONTEXTS else batches
     contexts = _distinct(batches)
-    ranking = [] if empty else None if lost in (loss.CUT_CONTEXTS, loss.DROPPED) else ranking_of(main, batches)
+    ranking = [] if empty else _whole_ranking(main, batches, lost)
     reference = reference if reference and reference.value.strip() else None
     model = model_of(main, answer.value if answer else None)
     reports = token_reports(tree)
@@ -94,6 +95,10 @@ def _query_in(turn: Turn, contexts_from_prompt: bool) -> Query:
         document_ids=document_ids(tree, ranking, contexts),
         history=history.value if history else None,
     )
+
+
+def _whole_ranking(tree: Tree, batches: list[Batch], lost: str | None) -> list[str] | None:
+    return None if lost in (loss.CUT_CONTEXTS, loss.DROPPED) else ranking_of(tree, batches)
 
 
 def _root(tree: Tree, asker: Span) -> Span:

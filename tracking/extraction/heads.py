@@ -2,7 +2,7 @@
 
 from tracking.extraction.calls import main_steps
 from tracking.extraction.conventions import langfuse
-from tracking.extraction.steps import Found, Kind, Step
+from tracking.extraction.steps import Found, Kind, Step, span_ids
 from tracking.extraction.tree import Tree
 from tracking.extraction.values import string
 
@@ -44,7 +44,7 @@ def _chained_queries(tree: Tree) -> list[Heads]:
     whole = _whole_chains(tree, chains)
     if any(map(_states_its_query, tree.holding(tree.steps, whole))):
         return []
-    whole_ids = _ids(whole)
+    whole_ids = span_ids(whole)
     handlers = {chain.span.name for chain in whole if not chain.span.name.startswith(UNNAMED)}
     queries = []
     for group in _on_one_question(tree, chains):
@@ -73,8 +73,8 @@ def _on_one_question(tree: Tree, chains: list[Step]) -> list[list[Step]]:
 
     That takes in routers, rewriters, retries and graders. Once it was answered from a search, it can be asked anew.
     """
-    searching = _ids(tree.holding(chains, tree.of_kind(Kind.RETRIEVER)))
-    calling = _ids(tree.holding(chains, tree.of_kind(Kind.LLM)))
+    searching = span_ids(tree.holding(chains, tree.of_kind(Kind.RETRIEVER)))
+    calling = span_ids(tree.holding(chains, tree.of_kind(Kind.LLM)))
     groups: list[list[Step]] = []
     texts: set[str | None] = set()
     answered = False
@@ -98,7 +98,3 @@ def _states_its_query(step: Step) -> bool:
 
 def _text(found: Found[str] | None) -> str | None:
     return found.value.strip() if found else None
-
-
-def _ids(steps: list[Step]) -> set[str]:
-    return {step.span.span_id for step in steps}

@@ -9,7 +9,7 @@ from evalsvc.scoring.reasoning import without_reasoning
 from evalsvc.scoring.text import storable
 from tracking.extraction.calls import MAX_CALLS, main_calls, main_steps
 from tracking.extraction.dialogue import trace_question
-from tracking.extraction.messages import ASSISTANT, OTHER, USER, Message
+from tracking.extraction.messages import ASSISTANT, OTHER, USER, SpanMessage
 from tracking.extraction.placeholders import is_placeholder
 from tracking.extraction.prompts import LABELLED_QUESTION
 from tracking.extraction.query import History
@@ -18,6 +18,7 @@ from tracking.extraction.transcripts import chat_in, named_history, transcript
 from tracking.extraction.tree import Tree
 from tracking.extraction.values import decoded
 
+# How much is stored and shown. What the judge reads of it is bounded in `scoring/standalone.py`, as for a job.
 MAX_MESSAGES = 10
 MAX_MESSAGE_CHARS = 4_000
 CUT = " … "
@@ -42,10 +43,10 @@ def history_of(tree: Tree, question: str) -> Found[History] | None:
     return Found(history, found.span, found.attribute) if found and history else None
 
 
-def bounded(messages: Sequence[Message]) -> History:
+def bounded(messages: Sequence[SpanMessage]) -> History:
     """The newest words of the user and the app, fit to be stored."""
     history: History = []
-    for message, following in pairwise([*messages, Message(USER, None)]):
+    for message, following in pairwise([*messages, SpanMessage(USER, None)]):
         if message.role == OTHER or message.example or (message.role == ASSISTANT and following.results):
             continue
         said = (without_reasoning(message.text or "") if message.role == ASSISTANT else message.text) or ""
@@ -60,13 +61,13 @@ def _shortened(text: str) -> str:
     return text if len(text) <= MAX_MESSAGE_CHARS else text[:half] + CUT + text[-half:]
 
 
-def _without_question(messages: list[Message], question: str) -> list[Message]:
+def _without_question(messages: list[SpanMessage], question: str) -> list[SpanMessage]:
     """Many apps add the new message to the history before they answer it."""
     is_last = messages and messages[-1].role == USER and (messages[-1].text or "").strip() == question.strip()
     return messages[:-1] if is_last else messages
 
 
-def _in_chains(tree: Tree, question: str) -> Found[list[Message]] | None:
+def _in_chains(tree: Tree, question: str) -> Found[list[SpanMessage]] | None:
     # An agent's input is a prompt, which the spans of its calls record better, if there are any.
     has_prompts = any(call.prompt for call in tree.of_kind(Kind.LLM))
     chains = [step for step in main_steps(tree, Kind.CHAIN) if step.question and not (step.prompted and has_prompts)]
@@ -82,7 +83,7 @@ def _in_chains(tree: Tree, question: str) -> Found[list[Message]] | None:
     return None
 
 
-def _in_prompts(tree: Tree, question: str) -> Found[list[Message]] | None:
+def _in_prompts(tree: Tree, question: str) -> Found[list[SpanMessage]] | None:
     calls = [call for call in main_calls(tree)[:MAX_CALLS] if call.prompt]
     for call in reversed(calls):
         if not call.prompt or _goes_on_from(call, calls) or _announces_examples(call.prompt.value):
@@ -103,11 +104,11 @@ def _goes_on_from(call: Step, calls: list[Step]) -> bool:
     return any(message.role == ASSISTANT and message.text in replies for message in messages)
 
 
-def _announces_examples(prompt: list[Message]) -> bool:
+def _announces_examples(prompt: list[SpanMessage]) -> bool:
     return any(message.role == OTHER and ANNOUNCES_EXAMPLES.search(message.text or "") for message in prompt[:1])
 
 
-def _before(chat: list[Message], question: str) -> list[Message]:
+def _before(chat: list[SpanMessage], question: str) -> list[SpanMessage]:
     """The messages ahead of the one that asks the question, if the app had spoken by then."""
     question = question.strip()
     asking = [place for place, message in enumerate(chat) if message.role == USER and message.text]

@@ -6,10 +6,9 @@ A ranking with a gap would show a document as missed that may have been found. S
 from collections.abc import Iterable
 
 from evalsvc.scoring.text import storable
-from tracking.extraction.contexts import SEARCHES, Batch
 from tracking.extraction.overrides import CONTEXTS, stated_documents, stated_ids
 from tracking.extraction.query import DocumentIds
-from tracking.extraction.steps import Kind, Step
+from tracking.extraction.steps import SEARCHES, Batch, Kind, Step, documents_of
 from tracking.extraction.tree import Tree
 
 
@@ -25,7 +24,7 @@ def document_ids(tree: Tree, found: list[str] | None, contexts: Iterable[str]) -
 
 def ranking_of(tree: Tree, batches: list[Batch]) -> list[str] | None:
     """The ids of the batches that were chosen as contexts."""
-    searches = tree.outermost(tree.outside(tree.of_kind(*SEARCHES), tree.of_kind(Kind.CHECK)))
+    searches = tree.outermost(tree.outside_checks(tree.of_kind(*SEARCHES)))
     is_stated = any(batch.attribute == CONTEXTS for batch in batches)
     if not is_stated and any(step.ids and not step.documents for step in searches):
         return _without_texts(searches)
@@ -44,7 +43,7 @@ def ranking_of(tree: Tree, batches: list[Batch]) -> list[str] | None:
 
 def _ids_by_text(tree: Tree) -> dict[str, str]:
     """A reranker or the app may pass a text on without its id. The first to name a text wins."""
-    found = [document for step in tree.steps if step.documents for document in step.documents.value]
+    found = [document for step in tree.steps for document in documents_of(step)]
     return {document.text: document.id for document in reversed([*stated_documents(tree), *found]) if document.id}
 
 

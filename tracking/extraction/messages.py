@@ -20,7 +20,9 @@ SYSTEM_KEYS = ("system", "instructions", "system_instruction", "system_prompt")
 PROMPT_KEYS = ("messages", "contents", "input", "prompt", "prompts", "args", "kwargs")
 
 
-class Message(NamedTuple):
+class SpanMessage(NamedTuple):
+    """As a span records it, whoever spoke. `history.py` keeps only what the user and the app said."""
+
     role: str
     text: str | None
     # What tools gave the model in this message.
@@ -29,18 +31,18 @@ class Message(NamedTuple):
     example: bool = False
 
 
-def messages_in(value: Any) -> list[Message]:
+def messages_in(value: Any) -> list[SpanMessage]:
     """The messages of a list, or a single one. Empty if the value is something else."""
     if message := _message(value):
         return [message]
     return [message for item in value if (message := _message(item))] if isinstance(value, list) else []
 
 
-def message(role: Any, content: Any, default_role: str, example: bool = False) -> Message:
+def message(role: Any, content: Any, default_role: str, example: bool = False) -> SpanMessage:
     if label(role) in TOOL_ROLES:
-        return Message(OTHER, None, _results(content) or content_text(content) or "")
+        return SpanMessage(OTHER, None, _results(content) or content_text(content) or "")
     speaker = ROLES.get(label(role), OTHER) if role else default_role
-    return Message(speaker, content_text(content), _results(content), example)
+    return SpanMessage(speaker, content_text(content), _results(content), example)
 
 
 def is_example(fields: dict[str, Any], name_key: str = "name") -> bool:
@@ -48,7 +50,7 @@ def is_example(fields: dict[str, Any], name_key: str = "name") -> bool:
     return fields.get("example") is True or label(fields.get(name_key)).startswith("example")
 
 
-def prompt_in(value: Any, depth: int = 0) -> list[Message]:
+def prompt_in(value: Any, depth: int = 0) -> list[SpanMessage]:
     """All the messages of a request to a model. A bare text is the user's."""
     if depth > MAX_DEPTH:
         return []
@@ -57,20 +59,20 @@ def prompt_in(value: Any, depth: int = 0) -> list[Message]:
     if isinstance(value, list):
         return [message for item in value for message in prompt_in(item, depth + 1)]
     if not isinstance(value, dict):
-        return [Message(USER, value)] if text(value) else []
-    system = [Message(OTHER, said) for key in SYSTEM_KEYS if (said := content_text(value.get(key)))]
+        return [SpanMessage(USER, value)] if text(value) else []
+    system = [SpanMessage(OTHER, said) for key in SYSTEM_KEYS if (said := content_text(value.get(key)))]
     if named := [message for key in PROMPT_KEYS for message in prompt_in(value.get(key), depth + 1)]:
         return system + named
     # The arguments of an app's own function, such as `context` and `question`.
-    return [Message(OTHER, said) for key, item in value.items() if " " in (said := content_text(item) or "")]
+    return [SpanMessage(OTHER, said) for item in value.values() if " " in (said := content_text(item) or "")]
 
 
-def last_question(messages: list[Message]) -> str | None:
+def last_question(messages: list[SpanMessage]) -> str | None:
     """What the user said this turn. Tool results sent in the user's role have no text and are passed over."""
     return next((message.text for message in reversed(messages) if message.role == USER and message.text), None)
 
 
-def last_answer(messages: list[Message]) -> str | None:
+def last_answer(messages: list[SpanMessage]) -> str | None:
     """What the assistant said last, unless that belongs to an earlier turn."""
     last = next((message for message in reversed(messages) if message.text and message.role != OTHER), None)
     return last.text if last and last.role == ASSISTANT else None
@@ -117,7 +119,7 @@ def _part_text(part: Any) -> str | None:
     return text(part.get("text")) or text(part.get("content")) or text(part.get("refusal"))
 
 
-def _message(value: Any) -> Message | None:
+def _message(value: Any) -> SpanMessage | None:
     match value:
         case [str(role), content] if role in ROLES:
             return message(role, content, OTHER)

@@ -29,12 +29,14 @@ def metadata_of(steps: Sequence[Step]) -> dict[str, str]:
         # MLflow writes every value as JSON.
         in_json = "mlflow.spanType" in attributes
         for name, value in attributes.items():
-            key = name.removeprefix(CUSTOM_PREFIX)
-            group = standard if name in STANDARD_KEYS else aliased if name in ALIASES else custom
-            if (
-                key
-                and (key != name or group is not custom)
-                and (text := json_text(decoded(value) if in_json else value))
-            ):
-                group.setdefault(storable(ALIASES.get(name, key)), storable(text))
+            if name in STANDARD_KEYS:
+                group, key = standard, name
+            elif name in ALIASES:
+                group, key = aliased, ALIASES[name]
+            elif name.startswith(CUSTOM_PREFIX):
+                group, key = custom, name.removeprefix(CUSTOM_PREFIX)
+            else:
+                continue
+            if key and (text := json_text(decoded(value) if in_json else value)):
+                group.setdefault(storable(key), storable(text))
     return aliased | custom | standard

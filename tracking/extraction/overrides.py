@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from tracking.extraction.payloads import as_id, whole
+from tracking.extraction.documents import all_or_none, as_id
 from tracking.extraction.placeholders import is_placeholder
 from tracking.extraction.steps import Document, Found, find
 from tracking.extraction.tree import Tree
@@ -41,7 +41,7 @@ def stated_documents(tree: Tree) -> list[Document]:
 def stated_ids(tree: Tree) -> list[str] | None:
     """Where ids come with the contexts, each context must have one."""
     if any(ids := [document.id for document in stated_documents(tree)]):
-        return whole(ids)
+        return all_or_none(ids)
     lists = _stated_lists(tree, _ids, IDS)
     return [id_ for each in lists for id_ in each.value] if lists else None
 
@@ -77,4 +77,6 @@ def _document(item: Any) -> Document | None:
 
 def _ids(value: Any) -> list[str] | None:
     items = decoded(value)
-    return [] if items == [] else whole(list(map(as_id, items))) if isinstance(items, list) else None
+    if not isinstance(items, list):
+        return None
+    return all_or_none(list(map(as_id, items))) if items else []

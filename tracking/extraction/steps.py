@@ -1,12 +1,12 @@
 """What one span says, in terms that no convention owns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Generic, TypeVar
 
 from evalsvc.scoring.text import storable
-from tracking.extraction.messages import Message
+from tracking.extraction.messages import SpanMessage
 from tracking.extraction.query import Source, Tokens
 from tracking.otlp.spans import Span
 
@@ -26,6 +26,7 @@ class Kind(Enum):
 
 # What happens inside these serves the query, and is not addressed to the user.
 ASIDES = (Kind.RETRIEVER, Kind.RERANKER, Kind.TOOL, Kind.EMBEDDING, Kind.CHECK)
+SEARCHES = (Kind.RETRIEVER, Kind.RERANKER)
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,10 @@ class Found(Generic[T]):
     @property
     def source(self) -> Source:
         return Source(span_id=self.span.span_id, span=storable(self.span.name), attribute=self.attribute)
+
+
+# The texts that one step found.
+Batch = Found[list[str]]
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,7 @@ class Step:
     question: Found[str] | None = None
     answer: Found[str] | None = None
     # All that a model was given.
-    prompt: Found[list[Message]] | None = None
+    prompt: Found[list[SpanMessage]] | None = None
     # The output is the frames of a stream, and this is the text in them.
     streamed: Found[str] | None = None
     # A tool's or a search's output as it stands.
@@ -91,3 +96,11 @@ def find(span: Span, read: Callable[[Any], T | None], *attributes: str) -> Found
 
 def found(value: T | None, span: Span, attribute: str) -> Found[T] | None:
     return None if value is None else Found(value, span, attribute)
+
+
+def span_ids(steps: Iterable[Step]) -> set[str]:
+    return {step.span.span_id for step in steps}
+
+
+def documents_of(step: Step) -> list[Document]:
+    return step.documents.value if step.documents else []

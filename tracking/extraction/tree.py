@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 
-from tracking.extraction.steps import Kind, Step
+from tracking.extraction.steps import Kind, Step, span_ids
 
 
 class Tree:
@@ -55,6 +55,15 @@ class Tree:
             < bisect_left(positions, self._last[step.span.span_id] + 1)
         ]
 
+    def not_holding(self, steps: list[Step], inner: Iterable[Step]) -> list[Step]:
+        """Those of `steps` that have none of `inner` under them."""
+        wrappers = span_ids(self.holding(steps, inner))
+        return [step for step in steps if step.span.span_id not in wrappers]
+
+    def outside_checks(self, steps: Iterable[Step]) -> list[Step]:
+        """Those of `steps` that are no part of a guardrail or an evaluator."""
+        return self.outside(steps, self.of_kind(Kind.CHECK))
+
     def outside(self, steps: Iterable[Step], outer: Iterable[Step]) -> list[Step]:
         """Those of `steps` that are neither one of `outer` nor under one."""
         covered = {step.span.span_id for top in self.outermost(outer) for step in self.within(top)}
@@ -66,7 +75,7 @@ class Tree:
 
 def _parents(steps: list[Step]) -> dict[str, str | None]:
     """Each span's parent, or None where it never arrived or would close a cycle."""
-    ids = {step.span.span_id for step in steps}
+    ids = span_ids(steps)
     parents = {step.span.span_id: step.span.parent_id if step.span.parent_id in ids else None for step in steps}
     reached_from: dict[str, str] = {}
     for start in parents:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from tracking.extraction.heads import Heads, has_answer, heads_in
-from tracking.extraction.steps import Kind, Step
+from tracking.extraction.steps import Kind, Step, span_ids
 from tracking.extraction.tree import Tree
 from tracking.otlp.spans import Span
 
@@ -29,10 +29,10 @@ def split_turns(tree: Tree) -> Iterator[Turn]:
         return
     all_heads = [head for heads in turns for head in heads]
     above = tree.holding(tree.steps, all_heads)
-    above_ids = {step.span.span_id for step in above}
+    above_ids = span_ids(above)
     steps = [[step for head in heads for step in tree.within(head)] for heads in turns]
     beside = (step for step in tree.outside(tree.steps, all_heads) if step.span.span_id not in above_ids)
-    calling = {head.span.span_id for head in tree.holding(all_heads, tree.of_kind(Kind.LLM))}
+    calling = span_ids(tree.holding(all_heads, tree.of_kind(Kind.LLM)))
     for branch in map(tree.within, tree.outermost(beside)):
         steps[_served_by(branch, turns, calling)] += branch
     for own, heads in zip(steps, turns, strict=True):

@@ -14,7 +14,7 @@ def model_of(tree: Tree, response: str | None) -> Found[str] | None:
     writers = [step for step in calls if response and step.answer and response in step.answer.value]
     main = tree.outside(calls, tree.of_kind(Kind.RETRIEVER, Kind.RERANKER, Kind.TOOL, Kind.CHECK))
     agents = tree.outermost(step for step in tree.of_kind(Kind.CHAIN) if step.model)
-    candidates = tree.outside(writers, tree.of_kind(Kind.CHECK)) or main or agents or calls
+    candidates = tree.outside_checks(writers) or main or agents or calls
     return candidates[-1].model if candidates else None
 
 
@@ -22,8 +22,7 @@ def token_reports(tree: Tree) -> list[Found[Tokens]]:
     """One report for each real call to a model."""
     calls = [step for step in tree.of_kind(Kind.LLM) if step.tokens]
     # A wrapper repeats the usage of the call inside it, and an agent's own figure serves only when there is no other.
-    wrappers = {step.span.span_id for step in tree.holding(calls, calls)}
-    calls = [step for step in calls if step.span.span_id not in wrappers]
+    calls = tree.not_holding(calls, calls)
     calls = calls or tree.outermost(step for step in tree.of_kind(Kind.CHAIN) if step.tokens)
 
     # Equal totals from one reporter are separate calls. From two reporters, they are one call seen twice.

@@ -26,23 +26,23 @@ JSON_VALUE = re.compile(r'(?:[^",\[{]++|"(?:[^"\\]++|\\.?)*+"?)*+(?:[,\[{]|\Z)',
 
 
 @dataclass
-class PlainSerializer:
+class Shape:
     """The fields of a message that hold further messages, by tag."""
 
     is_array: bool
-    inner: dict[int, tuple[str, "PlainSerializer"]] = field(default_factory=dict)
+    inner: dict[int, tuple[str, "Shape"]] = field(default_factory=dict)
 
 
-def _shape(message: Descriptor, known: dict[str, PlainSerializer]) -> PlainSerializer:
+def _shape(message: Descriptor, known: dict[str, Shape]) -> Shape:
     if message.full_name not in known:
-        shape = known[message.full_name] = PlainSerializer(is_array=message.name == "ArrayValue")
+        shape = known[message.full_name] = Shape(is_array=message.name == "ArrayValue")
         for each in message.fields:
             if each.message_type:
                 shape.inner[each.number << 3 | DELIMITED] = each.name, _shape(each.message_type, known)
     return known[message.full_name]
 
 
-_shapes: dict[str, PlainSerializer] = {}
+_shapes: dict[str, Shape] = {}
 EXPORT = _shape(ExportTraceServiceRequest.DESCRIPTOR, _shapes)
 # The first byte of a tag has its top bit set if the tag is written at needless length.
 MESSAGE_MARKS = bytes({tag & 0x7F | top for shape in _shapes.values() for tag in shape.inner for top in (0, 0x80)})
@@ -67,7 +67,7 @@ def check_json(text: str) -> None:
 def check_protobuf(body: bytes) -> None:
     """Stops at the first limit that is passed. A body that is not protobuf raises `ValueError` or `IndexError`."""
     members: Counter[str] = Counter()
-    outer: list[tuple[PlainSerializer, int]] = []
+    outer: list[tuple[Shape, int]] = []
     shape, at, end, fields = EXPORT, 0, len(body), 0
     while fields <= MAX_FIELDS:
         while at == end and outer:

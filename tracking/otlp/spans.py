@@ -1,12 +1,15 @@
 """Spans as plain Python values."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from opentelemetry.proto.common.v1.common_pb2 import AnyValue, KeyValue
 from opentelemetry.proto.trace.v1 import trace_pb2
 
+EPOCH = datetime.fromtimestamp(0, UTC)
 # Both bits: the sender knows whether the parent is remote, and it is.
 REMOTE_PARENT = trace_pb2.SPAN_FLAGS_CONTEXT_HAS_IS_REMOTE_MASK | trace_pb2.SPAN_FLAGS_CONTEXT_IS_REMOTE_MASK
 
@@ -42,6 +45,15 @@ class Span:
 def is_root(span: trace_pb2.Span) -> bool:
     """Whether this is where the trace began, as far as its own process knows."""
     return not any(span.parent_span_id) or span.flags & REMOTE_PARENT == REMOTE_PARENT
+
+
+def is_trace_id(text: str) -> bool:
+    """In either case, though ids are stored in lowercase."""
+    return re.fullmatch("[0-9a-fA-F]{32}", text) is not None
+
+
+def span_time(nanoseconds: int) -> datetime | None:
+    return EPOCH + timedelta(microseconds=nanoseconds // 1000) if nanoseconds else None
 
 
 def read_spans(chunks: Iterable[bytes]) -> list[Span]:

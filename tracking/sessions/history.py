@@ -13,7 +13,7 @@ from django.utils import timezone
 from evalsvc.core.data.db import lock, writing
 from evalsvc.core.work.wakeups import wake
 from tracking.extraction.history import MAX_MESSAGES, bounded
-from tracking.extraction.messages import ASSISTANT, USER, Message
+from tracking.extraction.messages import ASSISTANT, USER, SpanMessage
 from tracking.extraction.query import History
 from tracking.models import QUEUE, Trace, TraceState
 from tracking.sessions.selectors import MAX_TURNS, MEMORY, SESSION_ID, USER_ID, index_of
@@ -109,7 +109,7 @@ def _leads_to(earlier: Trace, query: Trace) -> bool:
 
 
 def _as_history(turns: list[Trace]) -> History | None:
-    exchanges = ((Message(USER, turn.user_input), Message(ASSISTANT, turn.response)) for turn in turns)
+    exchanges = ((SpanMessage(USER, turn.user_input), SpanMessage(ASSISTANT, turn.response)) for turn in turns)
     return bounded([message for exchange in exchanges for message in exchange]) or None
 
 

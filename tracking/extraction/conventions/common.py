@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from tracking.extraction import values
-from tracking.extraction.messages import Message, messages_in, prompt_in
-from tracking.extraction.payloads import answer_in, documents_in, ids_in, is_batch, passage_in, prose, question_in
+from tracking.extraction.documents import documents_in, ids_in, is_batch, passage_in
+from tracking.extraction.messages import SpanMessage, messages_in, prompt_in
+from tracking.extraction.payloads import answer_in, prose, question_in
 from tracking.extraction.query import Tokens
 from tracking.extraction.steps import Document, Found, Kind, Step, find, found
 from tracking.extraction.streams import streamed_text
@@ -75,7 +76,7 @@ def _searches(span: Span, kind: Kind) -> bool:
     return SEARCH.search(" ".join(map(values.label, names))) is not None
 
 
-def _prompt(payload: Any) -> list[Message] | None:
+def _prompt(payload: Any) -> list[SpanMessage] | None:
     payload = values.decoded(payload)
     return (prompt_in(payload) or None) if not isinstance(payload, str) or prose(payload) else None
 

@@ -8,7 +8,7 @@ from tracking.extraction.messages import (
     ASSISTANT,
     OTHER,
     USER,
-    Message,
+    SpanMessage,
     content_text,
     last_answer,
     last_question,
@@ -99,16 +99,16 @@ def read(span: Span, kind: Kind) -> Step:
     )
 
 
-def _prompt(step: Step) -> Found[list[Message]] | None:
+def _prompt(step: Step) -> Found[list[SpanMessage]] | None:
     span = step.span
     given = [event for event in span.events if event.name in MESSAGE_EVENTS and event.name != CHOICE]
     messages = [_event_message(event.name, event.attributes) for event in given]
     prompt = step.prompt or found(messages or None, span, "gen_ai.user.message")
     system = content_text(span.attributes.get("gen_ai.system_instructions"))
-    return replace(prompt, value=[Message(OTHER, system), *prompt.value]) if prompt and system else prompt
+    return replace(prompt, value=[SpanMessage(OTHER, system), *prompt.value]) if prompt and system else prompt
 
 
-def _event_message(name: str, attributes: Attributes) -> Message:
+def _event_message(name: str, attributes: Attributes) -> SpanMessage:
     """Span events have no body, so senders either spread it over attributes or put its JSON in one."""
     body = decoded(attributes.get("gen_ai.event.content"))
     fields = body if isinstance(body, dict) else attributes

@@ -7,16 +7,9 @@ from typing import Any
 
 from tracking.extraction.conventions import genai
 from tracking.extraction.conventions.common import read_payloads, read_tokens
-from tracking.extraction.messages import ASSISTANT, USER, Message, is_example, last_answer, last_question, message
-from tracking.extraction.payloads import (
-    PYTHON_REPR,
-    document_id,
-    document_text,
-    is_batch,
-    named_answer,
-    named_question,
-    whole,
-)
+from tracking.extraction.documents import all_or_none, document_id, document_text, is_batch
+from tracking.extraction.messages import ASSISTANT, USER, SpanMessage, is_example, last_answer, last_question, message
+from tracking.extraction.payloads import PYTHON_REPR, named_answer, named_question
 from tracking.extraction.steps import Document, Found, Kind, Step, find, found
 from tracking.extraction.values import decoded, indexed, label, listed, string, text
 from tracking.otlp.spans import Span
@@ -115,16 +108,16 @@ def _with_messages(step: Step) -> Step:
     if span.dropped_attributes and step.question:
         question = step.question
     given = found(inputs or None, span, "llm.input_messages")
-    given = given or found([Message(USER, prompt)] if prompt else None, span, "llm.prompts")
+    given = given or found([SpanMessage(USER, prompt)] if prompt else None, span, "llm.prompts")
     return replace(
         step,
         question=question or step.question,
-        answer=answer if outputs else answer or step.answer,
-        prompt=step.prompt or given if span.dropped_attributes else given or step.prompt,
+        answer=answer if outputs else (answer or step.answer),
+        prompt=(step.prompt or given) if span.dropped_attributes else (given or step.prompt),
     )
 
 
-def _messages(span: Span, prefix: str, default_role: str) -> list[Message]:
+def _messages(span: Span, prefix: str, default_role: str) -> list[SpanMessage]:
     messages = []
     for item in listed(span.attributes, prefix):
         parts = [
@@ -142,7 +135,7 @@ def _with_documents(step: Step, prefix: str) -> Step:
         Document(content, document_id(item)) for item in items if (content := document_text(item) or text(item.get("")))
     ]
     if not step.span.dropped_attributes:
-        step = replace(step, ids=whole(list(map(document_id, items))) or step.ids)
+        step = replace(step, ids=all_or_none(list(map(document_id, items))) or step.ids)
     if not (documents or step.documents) and (one_piece := find(step.span, text, prefix)):
         # A list in one piece that gave nothing may have been cut short.
         return replace(step, result=one_piece, searches=True)

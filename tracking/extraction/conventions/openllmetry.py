@@ -5,8 +5,8 @@ from typing import Any
 
 from tracking.extraction.conventions import genai
 from tracking.extraction.conventions.common import read_payloads
-from tracking.extraction.messages import ASSISTANT, USER, Message, last_answer, last_question, message
-from tracking.extraction.payloads import documents_in, ids_in
+from tracking.extraction.documents import documents_in, ids_in
+from tracking.extraction.messages import ASSISTANT, USER, SpanMessage, last_answer, last_question, message
 from tracking.extraction.steps import Document, Found, Kind, Step, found
 from tracking.extraction.values import decoded, indexed, label
 from tracking.otlp.spans import Event, Span
@@ -59,7 +59,7 @@ def _unwrapped(value: Any) -> Any:
     return value
 
 
-def _messages(span: Span, prefix: str, default_role: str) -> list[Message]:
+def _messages(span: Span, prefix: str, default_role: str) -> list[SpanMessage]:
     return [
         message(item.get("role"), item.get("content") or item.get("user"), default_role)
         for item in indexed(span.attributes, prefix)
@@ -84,6 +84,6 @@ def _hit(event: Event) -> dict[str, Any]:
     id_, document, metadata, entity = (
         event.attributes.get(f"{event.name}.{key}") for key in ("id", "document", "metadata", "entity")
     )
-    fields = decoded(metadata or entity)
-    hit = {"document": document} if document else fields if isinstance(fields, dict) else {}
+    fields = {"document": document} if document else decoded(metadata or entity)
+    hit = fields if isinstance(fields, dict) else {}
     return hit if id_ is None else hit | {"id": id_}
