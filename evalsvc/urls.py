@@ -4,10 +4,7 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.negotiation import DefaultContentNegotiation
 
-api = [
-    path("", include(urls))
-    for urls in ("evalsvc.core.api.urls", "oneshot.urls", "tracking.urls", "tracking.queries.urls")
-]
+api = [path("", include(urls)) for urls in ("evalsvc.core.api.urls", "oneshot.urls", "tracking.urls")]
 # Swagger UI styles itself inline, and embeds its icons.
 allow_swagger = csp_update({"style-src": ["'self'", "'unsafe-inline'"], "img-src": ["'self'", "data:"]})
 api_docs = allow_swagger(SpectacularSwaggerSplitView.as_view(url_name="schema"))

@@ -11,9 +11,9 @@ from evalsvc.core import topics
 from evalsvc.core.data.db import delete_in_batches, lock, writing
 from evalsvc.core.models import Project, Review, ReviewHold, StoredCell
 from evalsvc.core.projects.deletion import project_deleted
-from tracking import stats
 from tracking.alerts.models import Delivery
 from tracking.feedback.thumbs import delete_thumbs
+from tracking.hours import uncount
 from tracking.models import SpanChunk, Trace, TraceState, Track
 
 BATCH_TRACES = 200
@@ -93,7 +93,7 @@ def _delete_traces(track: Track, traces: QuerySet[Trace]) -> None:
 def delete_records(track: Track, locked: list[int]) -> None:
     """With all that hangs on them. While they are locked, ingest can add no span to them and a worker no cell."""
     delete_thumbs(track.pk, locked)
-    stats.uncount(track.pk, locked)
+    uncount(track.pk, locked)
     topics.forget(track.uid, locked)
     for attached in (StoredCell, Review, ReviewHold):
         attached.objects.filter(collection=track.uid, item__in=locked).delete()

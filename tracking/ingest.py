@@ -6,8 +6,7 @@ The statements that every request runs are in SQL: the ORM takes ten times as lo
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from itertools import islice
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.conf import settings
@@ -17,12 +16,14 @@ from django.utils import timezone
 
 from evalsvc.core.api.errors import Unavailable
 from evalsvc.core.data.bulk import insert_many
-from evalsvc.core.data.db import stored_form, writing
+from evalsvc.core.data.db import in_parts, stored_form, writing
 from evalsvc.core.work.wakeups import wake
-from tracking import span_store, stats
+from tracking import span_store
 from tracking.erasure.tombstones import erased_among
+from tracking.hours import uncount
 from tracking.models import QUEUE, UNSCORED_STATES, Trace, TraceState, Track
 from tracking.otlp.chunks import Arrival, Export
+from tracking.otlp.spans import span_time
 
 MAX_TRACE_SPANS = 10_000
 MAX_TRACE_BYTES = 32 * 1024 * 1024
@@ -30,7 +31,6 @@ ROOM_WITH_ROOTS = 1.25
 LOOKUPS_AT_ONCE = 5000
 # A process fills this share of the room that it last saw in a track's backlog before it counts again.
 ROOM_TAKEN_ON_TRUST = 1 / 16
-EPOCH = datetime.fromtimestamp(0, UTC)
 
 NO_IDS = "they lack a valid trace id or span id"
 TOO_LATE = "their trace ended over 7 days ago"
@@ -82,7 +82,7 @@ def ingest(track: Track, export: Export) -> Counter[str]:
             rejected[TRACE_TOO_LARGE] += len(fresh) - len(admitted)
             if admitted:
                 grown.append((trace, admitted))
-        stats.uncount(track.pk, [old.pk for old, _ in grown if isinstance(old, Trace) and old.state in UNSCORED_STATES])
+        uncount(track.pk, [old.pk for old, _ in grown if isinstance(old, Trace) and old.state in UNSCORED_STATES])
         for trace, admitted in grown:
             _schedule(trace, admitted, now)
         _save(track, grown, now)
@@ -122,9 +122,8 @@ def _check_backlog(track: Track, new: int) -> None:
 
 def _lock_traces(track: Track, trace_ids: Iterable[str]) -> dict[str, Trace]:
     known: dict[str, Trace] = {}
-    remaining = iter(trace_ids)
     locking = "FOR NO KEY UPDATE" if connection.features.has_select_for_no_key_update else ""
-    while some := list(islice(remaining, LOOKUPS_AT_ONCE)):
+    for some in in_parts(trace_ids, LOOKUPS_AT_ONCE):
         traces = Trace.objects.raw(
             f"SELECT id, trace_id, spans_dropped, {', '.join(SCHEDULING_FIELDS)} FROM tracking_trace "
             f"WHERE track_id = %s AND position = 0 AND trace_id IN ({', '.join(['%s'] * len(some))}) "
@@ -133,10 +132,6 @@ def _lock_traces(track: Track, trace_ids: Iterable[str]) -> dict[str, Trace]:
         )
         known |= {trace.trace_id: trace for trace in traces}
     return known
-
-
-def span_time(nanoseconds: int) -> datetime | None:
-    return EPOCH + timedelta(microseconds=nanoseconds // 1000) if nanoseconds else None
 
 
 def _admit(trace: Trace | NewTrace, arrival: Arrival) -> bool:

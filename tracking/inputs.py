@@ -1,14 +1,12 @@
-"""Names the inputs that a track's metrics need, and that its app does not send or its tracing loses."""
+"""Names the inputs that a track's metrics need, and that its app does not send."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet
 from django.db.models.lookups import IsNull
 
 from evalsvc.core.data.metadata import MetadataText
 from evalsvc.scoring.columns import ANSWERABLE, META
-from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import STANDARD
 from tracking.models import Trace, TraceState, Track
 
@@ -27,46 +25,16 @@ SENT = {
 }
 
 
-@dataclass(frozen=True)
-class Gaps:
-    """Counts among a track's newest queries."""
-
-    queries: int
-    without_contexts: int
-    lost: int
-    # What the newest of those that lost text says.
-    loss: str | None
-    offers_prompt: bool
-
-
-def gaps_in(track: Track) -> Gaps:
-    recent = _recent(track)
-    losses = list(recent.order_by("-started_at").values_list("telemetry_loss", flat=True))
-    lost = list(filter(None, losses))
-    bare = recent.filter(telemetry_loss=None, response__isnull=False).exclude(SENT["retrieved_contexts"]).count()
-    wanted = _needing(track, ["retrieved_contexts"])
-    # An app that records its documents still has the odd greeting that needed none.
-    offer = bool(wanted) and not track.contexts_from_prompt and 2 * bare >= len(losses) > 0
-    return Gaps(len(losses), bare, len(lost), next(iter(lost), None), offer)
-
-
-def rests_on_lost_text(trace: Trace) -> bool:
-    """Whether the diagnosis might be another had all of the query come. Support found in a part still stands."""
-    if not trace.telemetry_loss or trace.nothing_retrieved or trace.diagnosis == Diagnosis.REFUSAL:
-        return False
-    return trace.diagnosis != Diagnosis.OK or not trace.retrieved_contexts
-
-
 def missing_from_track(track: Track) -> Missing:
     """What none of the newest queries has. A track that names no metrics has asked only for what its queries allow."""
-    if not track.metrics or not (recent := _recent(track)).exists():
+    if not track.metrics or not (recent := recent_queries(track)).exists():
         return {}
-    return _needing(track, [column for column in _inputs(track) if not _was_sent(recent, column)])
+    return metrics_needing(track, [column for column in _inputs(track) if not _was_sent(recent, column)])
 
 
 def missing_from_query(track: Track, trace: Trace) -> Missing:
     sample = trace.sample
-    return _needing(track, [column for column in _inputs(track) if not sample.has(column)])
+    return metrics_needing(track, [column for column in _inputs(track) if not sample.has(column)])
 
 
 def _inputs(track: Track) -> list[str]:
@@ -79,12 +47,12 @@ def _was_sent(queries: QuerySet[Trace], column: str) -> bool:
     return queries.filter(sent).exists()
 
 
-def _recent(track: Track) -> QuerySet[Trace]:
+def recent_queries(track: Track) -> QuerySet[Trace]:
     newest = track.traces.filter(state=TraceState.SCORED).order_by("-started_at", "-pk")[:RECENT_QUERIES]
     return Trace.objects.filter(pk__in=list(newest.values_list("pk", flat=True)))
 
 
-def _needing(track: Track, absent: Iterable[str]) -> Missing:
+def metrics_needing(track: Track, absent: Iterable[str]) -> Missing:
     metrics = track.metrics or STANDARD
     needing = {column: [name for name in metrics if column in track.catalogue[name].inputs] for column in absent}
     return {column: names for column, names in needing.items() if names}

@@ -15,8 +15,8 @@ from evalsvc.core.data.db import lock
 from evalsvc.core.models import Review, StoredCell
 from evalsvc.core.topics import forget
 from evalsvc.core.work.wakeups import wake
-from tracking import facets, stats
 from tracking.feedback.thumbs import Thumbs
+from tracking.hours import recounting, uncount
 from tracking.models import QUEUE, Trace, TraceState, Track
 from tracking.reading import Reading
 from tracking.sessions.history import is_borrowed
@@ -40,7 +40,7 @@ def store_later_queries(track: Track, first: Trace, readings: Sequence[Reading])
     positions_before = [each.position for each in stored]
     outdated = {each.position: each.pk for each in stored if each not in kept.values()}
 
-    stats.uncount(track.pk, list(outdated.values()))
+    uncount(track.pk, list(outdated.values()))
     forget(track.uid, list(outdated.values()))
     Trace.objects.filter(pk__in=outdated.values()).delete()
     _update(track, kept, wanted)
@@ -99,12 +99,10 @@ def _update(track: Track, kept: dict[int, Trace], wanted: dict[int, Reading]) ->
     if not changes:
         return
     records = Trace.objects.filter(pk__in=changes)
-    counted_before = stats.counted_hours(records)
-    records.update(position=F("position") + OUT_OF_THE_WAY)
-    for pk, changed in changes.items():
-        Trace.objects.filter(pk=pk).update(**changed)
-    stats.update_hours(track.pk, added=stats.counted_hours(records), removed=counted_before)
-    facets.refresh(records)
+    with recounting(track.pk, records):
+        records.update(position=F("position") + OUT_OF_THE_WAY)
+        for pk, changed in changes.items():
+            Trace.objects.filter(pk=pk).update(**changed)
 
 
 def _record(first: Trace, position: int, reading: Reading) -> Trace:

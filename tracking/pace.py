@@ -64,12 +64,12 @@ def pace_of(track: Track) -> Pace | None:
     return Pace(
         waiting=due["count"],
         # Traces are taken in turn, so those that wait are all that came since the oldest of them.
-        arriving=_a_minute(due["recent"], max(recent, due["received"]), now),
-        settling=_a_minute(settled["count"], began, now),
-        scoring=_a_minute(settled["scored"], began, now),
+        arriving=_per_minute(due["recent"], max(recent, due["received"]), now),
+        settling=_per_minute(settled["count"], began, now),
+        scoring=_per_minute(settled["scored"], began, now),
         sample_rate=track.sample_rate,
     )
 
 
-def _a_minute(count: int, since: datetime, now: datetime) -> float:
+def _per_minute(count: int, since: datetime, now: datetime) -> float:
     return count / (max(now - since, BEHIND) / MINUTE)

@@ -7,9 +7,8 @@ from typing import Any
 from evalsvc.scoring.config import sample_digest
 from tracking.extraction.extract import extract
 from tracking.extraction.query import NotAQueryError, Query
-from tracking.ingest import span_time
 from tracking.models import QueryStatus, SpanChunk, Trace, TraceState, Track
-from tracking.otlp.spans import read_spans
+from tracking.otlp.spans import read_spans, span_time
 
 logger = logging.getLogger(__name__)
 

@@ -1,7 +1,6 @@
 """Reads. Each starts from a project, or from a track that was found through one."""
 
 import math
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -25,6 +24,7 @@ from tracking.feedback.selectors import attach_comments
 from tracking.health import explain_waiting
 from tracking.inputs import missing_from_query
 from tracking.models import QUERY_STATES, Facet, Trace, TraceState, Track, TrackHour
+from tracking.otlp.spans import is_trace_id
 from tracking.totals import Totals
 
 # As a filter's state: every trace that holds a query, scored or not.
@@ -121,7 +121,7 @@ def _facets(track: Track, filters: Filters) -> QuerySet[Facet] | None:
 
 def page_of_queries(track: Track, filters: Filters, limit: int, cursor: str | None) -> paging.Page[Trace]:
     listed = Trace.objects.filter(pk__in=matching_ids(track, filters, cursor)[: limit + 1])
-    brief = listed.defer("retrieved_contexts", "reference", "history", "sources")
+    brief = listed.defer("retrieved_contexts", "reference", "sources")
     page = paging.newest_first(brief, "started_at", limit, cursor=None)
     explain_waiting(track, page.items)
     attach_comments(track, page.items)
@@ -129,7 +129,7 @@ def page_of_queries(track: Track, filters: Filters, limit: int, cursor: str | No
 
 
 def query_of(track: Track, trace_id: str, position: int = 0) -> Trace:
-    if not re.fullmatch("[0-9a-fA-F]{32}", trace_id):
+    if not is_trace_id(trace_id):
         raise Http404
     trace = one_or_404(track.traces.all(), trace_id=trace_id.lower(), position=position)
     if trace.state != TraceState.SCORED:

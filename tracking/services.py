@@ -5,14 +5,12 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evalsvc.core.data.db import lock, writing
+from evalsvc.core.data.db import in_parts, lock, writing
 from evalsvc.core.metrics.selectors import catalogue_of, check_known
 from evalsvc.core.models import Project
 from evalsvc.core.work.wakeups import wake
-from tracking import stats
+from tracking.hours import uncount
 from tracking.models import QUEUE, UNSCORED_STATES, Trace, TraceState, Track
-
-RETRIED_AT_ONCE = 500
 
 
 def create_track(project: Project, **fields: Any) -> Track:
@@ -35,7 +33,7 @@ def update_track(track: Track, **fields: Any) -> None:
 def retry_traces(traces: QuerySet[Trace]) -> int:
     """Score them again, if their spans are still there. Cells that have a value are not paid for twice."""
     pks = list(traces.values_list("pk", flat=True))
-    return sum(_retry(pks[start : start + RETRIED_AT_ONCE]) for start in range(0, len(pks), RETRIED_AT_ONCE))
+    return sum(map(_retry, in_parts(pks)))
 
 
 def _retry(pks: list[int]) -> int:
@@ -44,7 +42,7 @@ def _retry(pks: list[int]) -> int:
         chosen = Trace.objects.filter(pk__in=lock(settled))
         unscored = chosen.filter(state__in=UNSCORED_STATES)
         for track_id in sorted(set(unscored.values_list("track", flat=True))):
-            stats.uncount(track_id, list(unscored.filter(track=track_id).values_list("pk", flat=True)))
+            uncount(track_id, list(unscored.filter(track=track_id).values_list("pk", flat=True)))
         chosen.exclude(state=TraceState.SCORED).update(state=TraceState.WAITING, reason="", received_at=timezone.now())
         wake(QUEUE)
         return chosen.update(due_at=timezone.now())

@@ -9,8 +9,8 @@ from typing import Any
 from django.utils import timezone
 
 from evalsvc.core.work.leases import FINISHED, Lease
-from tracking import facets, stats
 from tracking.feedback.thumbs import Thumbs
+from tracking.hours import recounting
 from tracking.models import Trace, TraceState
 from tracking.reading import QUERY_FIELDS
 
@@ -22,10 +22,16 @@ SCORE_FIELDS = ("judge", "judge_id", "scores", "null_reasons", "diagnosis", "sta
 
 @dataclass(frozen=True)
 class Outcome:
-    # As it was claimed, with its query and any scores filled in.
+    # The worker's own copy, as it was claimed, with its query and any scores filled in.
     trace: Trace
     state: TraceState
     reason: str = ""
+
+    @property
+    def findings(self) -> dict[str, Any]:
+        """What may be stored of that copy. Its other fields may be stale, since ingest and billing write them too."""
+        found = {name: getattr(self.trace, name) for name in (*QUERY_FIELDS, *SCORE_FIELDS)}
+        return found | {"state": self.state, "reason": self.reason}
 
 
 def settle(lease: Lease[Trace], outcomes: Sequence[Outcome]) -> None:
@@ -33,14 +39,12 @@ def settle(lease: Lease[Trace], outcomes: Sequence[Outcome]) -> None:
         return
     with lease.finishing([outcome.trace.pk for outcome in outcomes]) as held:
         stored = held.only("state", "span_count", "due_at").in_bulk()
-        counted_before = stats.counted_hours(held)
-        for outcome in outcomes:
-            Trace.objects.filter(pk=outcome.trace.pk).update(**_changes(outcome, stored[outcome.trace.pk]))
         track_id = outcomes[0].trace.track_id
-        # Read under the lock, since a thumb may have come while the trace was being scored.
-        Thumbs(track_id, (outcome.trace.trace_id for outcome in outcomes)).put_on(held)
-        stats.update_hours(track_id, added=stats.counted_hours(held), removed=counted_before)
-        facets.refresh(held)
+        with recounting(track_id, held):
+            for outcome in outcomes:
+                Trace.objects.filter(pk=outcome.trace.pk).update(**_changes(outcome, stored[outcome.trace.pk]))
+            # Read under the lock, since a thumb may have come while the trace was being scored.
+            Thumbs(track_id, (outcome.trace.trace_id for outcome in outcomes)).put_on(held)
     for outcome in outcomes:
         level = logging.WARNING if outcome.state == TraceState.FAILED else logging.INFO
         logger.log(level, "Trace is %s. trace=%s", outcome.state, outcome.trace.trace_id)
@@ -56,5 +60,4 @@ def _changes(outcome: Outcome, stored: Trace) -> dict[str, Any]:
     # Only a score replaces a score, and no other verdict stands if spans came while it was being reached.
     if outcome.state != TraceState.SCORED and (stored.state == TraceState.SCORED or gained_spans):
         return schedule
-    found = {name: getattr(outcome.trace, name) for name in (*QUERY_FIELDS, *SCORE_FIELDS)}
-    return found | schedule | {"state": outcome.state, "reason": outcome.reason}
+    return outcome.findings | schedule

@@ -39,10 +39,10 @@ def affordable_traces(track: Track, wanted: int) -> int:
     if left <= 0:
         return wanted  # They will only be marked.
     in_flight = track.traces.filter(due_at__isnull=False, lease_expires_at__gt=timezone.now()).count()
-    return max(0, min(wanted, math.ceil(left / _tokens_a_query(track)) - in_flight))
+    return max(0, min(wanted, math.ceil(left / _tokens_per_query(track)) - in_flight))
 
 
-def _tokens_a_query(track: Track) -> float:
+def _tokens_per_query(track: Track) -> float:
     """Long contexts, or all nine metrics, cost several times the typical."""
     newest = track.traces.filter(state=TraceState.SCORED).order_by("-started_at")[:RECENT_QUERIES]
     costs = [sum(tokens) for tokens in newest.values_list("prompt_tokens", "completion_tokens")]

@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from evalsvc.core.means import interval_of_mean
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import in_order
 from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
-from evalsvc.scoring.statistics.good_rate import share_interval
-from evalsvc.scoring.statistics.summary import score_interval
 
 # Latencies are counted in bins that are each 2% wider than the last. A bin stands for the mean of what is in it.
 BIN_RATIO = 1.02
@@ -167,6 +166,5 @@ def _merged(latencies: Table) -> Table:
 def _mean(metric: str, count: float, total: float, squares: float) -> dict[str, Any]:
     mean = min(1.0, max(0.0, total / count))
     variance = max(0.0, squares - total * mean) / max(count - 1, 1)
-    # Student's interval has no width where a few thumbs all agree.
-    ci95 = share_interval(mean, count) if metric == USER_FEEDBACK else score_interval(int(count), mean, variance)
+    ci95 = interval_of_mean(metric, int(count), mean, variance)
     return {"count": int(count), "mean": round(mean, 6), "ci95": ci95}

@@ -19,7 +19,7 @@ from evalsvc.scoring.errors import JudgeUnavailableError
 from evalsvc.scoring.samples import Assignment
 from evalsvc.scoring.usage import Usage
 from tracking import spending
-from tracking.inputs import rests_on_lost_text
+from tracking.gaps import rests_on_lost_text
 from tracking.judge_changes import note_judge
 from tracking.later_queries import store_later_queries
 from tracking.models import QUEUE, UNSCORED_STATES, QueryStatus, Trace, TraceState, Track, TrackDay

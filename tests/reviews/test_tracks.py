@@ -14,8 +14,8 @@ from tests.metrics.kit import define
 from tests.reviews.kit import Reviews, is_right
 from tests.support.factories import RowFactory
 from tests.support.otlp import health_check, rag_trace, span, trace_id
-from tracking import stats
 from tracking.deletion import apply_retention
+from tracking.hours import uncount
 from tracking.models import Trace, Track
 from tracking.reviews.collection import TrackQueries
 from tracking.reviews.lots import Lot
@@ -96,7 +96,7 @@ def test_what_a_range_leaves_out_is_counted(track, reviews):
     track.score(*answered("right", 3, start=timezone.now() - 2 * HOUR))
     first, second, _ = Trace.objects.values_list("pk", flat=True)
     for pk, state in [(first, "failed"), (second, "waiting")]:
-        stats.uncount(Track.objects.get().pk, [pk])
+        uncount(Track.objects.get().pk, [pk])
         Trace.objects.filter(pk=pk).update(state=state)
 
     found = reviews.agreement()

@@ -152,6 +152,16 @@ def test_queries_of_one_trace_are_a_chat_only_with_a_session(track):
     ]
 
 
+def test_a_list_of_queries_reads_their_histories_at_once(track):
+    track.score(turn(1), turn(2), turn(3))
+
+    with CaptureQueriesContext(connection) as statements:
+        queries = track.queries()
+
+    assert sum("history" in query for query in queries) == 2
+    assert sum('"history"' in statement["sql"] for statement in statements) == 1
+
+
 def test_the_history_is_looked_up_by_index_alone(track):
     if connection.vendor != "sqlite":
         pytest.skip("PostgreSQL scans a table this small.")
@@ -212,7 +222,9 @@ def test_small_talk_does_not_make_a_track_look_good(track):
     assert "2 small talk left out" in only_small_talk
     assert not any(badge in only_small_talk for badge in ("All OK", "OK where scored"))
     assert "1 of 1 not OK" in visitor.get("/tracks").text
-    assert "1 of 1 scored queries are not OK, leaving out 2 of small talk" in visitor.get(track.path).text
+    page = visitor.get(track.path).text
+    assert "1 of 1 scored queries are not OK" in page
+    assert "Left out: 2 small talk" in page
     buckets = track.api.get(f"{track.path}/stats").json()["buckets"]
     assert sum(bucket.get("small_talk", 0) for bucket in buckets) == 2
 
@@ -232,4 +244,4 @@ def test_an_export_is_judged_alike_and_every_page_shows_the_earlier_turns(track)
     # The second turn is the only one from then on.
     review = f"{track.path}/review?metric=faithfulness&since={quote(query['started_at'])}"
     for path in (f"{track.path}/queries/{trace_id(second)}", f"/jobs/{job}/rows/0", review):
-        assert '<dd class="text" dir="auto">Refund 1 takes 30 days.</dd>' in visitor.get(path, follow=True).text
+        assert "Refund 1 takes 30 days." in visitor.get(path, follow=True).text

@@ -11,7 +11,7 @@ from evalsvc.core.work.leases import FINISHED, Lease, claim
 from tracking.alerts.conditions import Ending, find_start, follow_up
 from tracking.alerts.messages import announce
 from tracking.alerts.models import AlertRule, EventType
-from tracking.alerts.services import QUIET
+from tracking.alerts.services import NOT_FIRING
 
 # Rules on a stream of scores read up to a week of it. The others are cheap, and are checked at every sweep.
 STREAM_CHECK_SECONDS = 60
@@ -37,7 +37,7 @@ def _check(lease: Lease[AlertRule]) -> None:
         rule = held.select_related("track").get()
         if isinstance(news, Ending):
             # A fault that was only lost from sight may be reported again.
-            held.update(**QUIET, resolved_at=now if news.recovered else rule.resolved_at)
+            held.update(**NOT_FIRING, resolved_at=now if news.recovered else rule.resolved_at)
             announce(rule, EventType.RESOLVED, news.sentence, recovered=news.recovered)
         elif news and rule.firing_since:
             held.update(message=news.sentence)

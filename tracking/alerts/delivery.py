@@ -60,16 +60,13 @@ def _next_in_line(under_way: Collection[Attempt]) -> QuerySet[Delivery]:
     """No address or project may fill the senders. A rule's messages go in order, so no start arrives after its end."""
     rules = [attempt.delivery.rule for attempt in under_way]
     projects = Counter(rule.track.project_id for rule in rules)
+    busy = [project for project, count in projects.items() if count >= SENT_AT_ONCE_PER_PROJECT]
     earlier = Delivery.objects.filter(rule=OuterRef("rule"), pk__lt=OuterRef("pk"), status=DeliveryStatus.PENDING)
     return (
         Delivery.objects.exclude(Exists(earlier.exclude(payload__type=TEST_EVENT)))
         .exclude(rule__send_after__gt=timezone.now())
         .exclude(rule__url__in=[rule.url for rule in rules])
-        .exclude(
-            rule__track__project__in=[
-                project for project, count in projects.items() if count >= SENT_AT_ONCE_PER_PROJECT
-            ]
-        )
+        .exclude(rule__track__project__in=busy)
         .order_by("due_at")
     )
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from django.utils import timezone
 
-from evalsvc.core.judges import judges_on_offer
+from evalsvc.core.judges import is_llm
 from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.statistics import drift
 from tracking.alerts.models import AlertKind, AlertRule
@@ -90,8 +90,7 @@ class Supply:
             return ""
         if self.track.sample_rate == 0:
             return "The track's sample rate is 0, so it spends no tokens."
-        judge = judges_on_offer().get(self.track.judge)
-        return "The embedded judge spends no tokens." if judge and judge.kind == "embedded" else ""
+        return "" if is_llm(self.track.judge) else "The embedded judge spends no tokens."
 
     @cached_property
     def _budget_is_spent(self) -> bool:

@@ -16,7 +16,7 @@ from tracking.alerts.models import AlertRule, EventType
 from tracking.models import Track
 
 MAX_RULES = 50
-QUIET: dict[str, Any] = {"firing_since": None, "message": "", "memory": {}}
+NOT_FIRING: dict[str, Any] = {"firing_since": None, "message": "", "memory": {}}
 # Changing one of these asks another question, so the answer to the old one is dropped.
 CONDITION_FIELDS = {"kind", "metric", "threshold", "minutes", "active"}
 
@@ -40,7 +40,7 @@ def update_rule(rule: AlertRule, **fields: Any) -> None:
         changed = {name for name, value in fields.items() if getattr(rule, name) != value}
         stored.update(**fields)
         if changed & CONDITION_FIELDS:
-            stored.update(**FINISHED | QUIET | {"due_at": timezone.now(), "checked_at": None})
+            stored.update(**FINISHED | NOT_FIRING | {"due_at": timezone.now(), "checked_at": None})
             if rule.firing_since:
                 _note_dropped_alert(rule, f"The rule was {'turned off' if 'active' in changed else 'changed'}.")
         if "url" in changed and fields["url"]:

@@ -13,9 +13,9 @@ from evalsvc.core.models import StoredCell
 from evalsvc.core.work.wakeups import wake
 from tracking import facets
 from tracking.erasure.matching import metadata_by_span, stored_spans
+from tracking.hours import HOUR, hour_of
 from tracking.models import QUEUE, Trace, TraceState, Track
 from tracking.sessions.selectors import MAX_TURNS, MEMORY, SESSION_ID
-from tracking.stats import HOUR, hour_of
 
 
 class Visit(NamedTuple):

@@ -4,7 +4,6 @@ Locks are taken in this order: the track, traces, alert rules, and then those of
 """
 
 import logging
-import re
 import time
 from collections.abc import Collection, Iterator
 
@@ -12,7 +11,7 @@ from django.db import connection
 from django.db.models import Count, F, QuerySet, Sum
 from django.http import Http404
 
-from evalsvc.core.data.db import lock, writing
+from evalsvc.core.data.db import in_parts, lock, writing
 from evalsvc.core.work.batch import BEAT_SECONDS
 from tracking.alerts.erasure import forget_examples
 from tracking.deletion import delete_records, drop_spans
@@ -21,6 +20,7 @@ from tracking.erasure.matching import Matches, Metadata, Subject, find_matches
 from tracking.erasure.sweeping import sweep
 from tracking.later_queries import store_later_queries
 from tracking.models import Trace, TraceState, Track
+from tracking.otlp.spans import is_trace_id
 from tracking.reading import read_trace
 
 logger = logging.getLogger(__name__)
@@ -50,7 +50,7 @@ def erase_matching(track: Track, metadata: Metadata) -> int:
 
 def holds_trace(track: Track, trace_id: str) -> bool:
     """Or a thumb that waits for it."""
-    if not re.fullmatch("[0-9a-fA-F]{32}", trace_id):
+    if not is_trace_id(trace_id):
         return False
     trace_id = trace_id.lower()
     return track.traces.filter(trace_id=trace_id).exists() or track.feedback.filter(trace_id=trace_id).exists()
@@ -70,8 +70,7 @@ def _erase(track: Track, trace_ids: Collection[str], matches: Matches | None = N
 
 def _batches(track: Track, trace_ids: list[str]) -> Iterator[list[str]]:
     """A trace may hold hundreds of queries and many megabytes, so a batch is measured by those."""
-    for start in range(0, len(trace_ids), BATCH_QUERIES):
-        some = trace_ids[start : start + BATCH_QUERIES]
+    for some in in_parts(trace_ids, BATCH_QUERIES):
         sizes = track.traces.filter(trace_id__in=some).values_list("trace_id").annotate(Count("pk"), Sum("span_bytes"))
         shares = {trace_id: max(queries / BATCH_QUERIES, size / BATCH_BYTES) for trace_id, queries, size in sizes}
         batch: list[str] = []

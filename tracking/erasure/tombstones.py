@@ -2,8 +2,8 @@
 
 import hashlib
 from collections.abc import Iterable
-from itertools import islice
 
+from evalsvc.core.data.db import in_parts
 from tracking.models import Tombstone, Track
 
 LOOKUPS_AT_ONCE = 5000
@@ -19,8 +19,8 @@ def add(track: Track, trace_ids: Iterable[str]) -> None:
 
 def erased_among(track: Track, trace_ids: Iterable[str]) -> set[str]:
     erased: set[str] = set()
-    remaining = iter(trace_ids)
-    while by_digest := {_digest(track, trace_id): trace_id for trace_id in islice(remaining, LOOKUPS_AT_ONCE)}:
+    for some in in_parts(trace_ids, LOOKUPS_AT_ONCE):
+        by_digest = {_digest(track, trace_id): trace_id for trace_id in some}
         found = Tombstone.objects.filter(track=track.pk, digest__in=by_digest).values_list("digest", flat=True)
         erased.update(by_digest[digest] for digest in found)
     return erased

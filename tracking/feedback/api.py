@@ -1,4 +1,3 @@
-import re
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -13,6 +12,7 @@ from evalsvc.core.api.serializers import Message, PlainSerializer
 from evalsvc.core.files import disk
 from evalsvc.core.reviews.serializers import MAX_COMMENT
 from tracking.feedback.services import give_feedback
+from tracking.otlp.spans import is_trace_id
 from tracking.selectors import track_of
 
 
@@ -23,7 +23,7 @@ class NewFeedback(PlainSerializer):
     comment = Text(max_length=MAX_COMMENT, allow_blank=True, allow_null=True, required=False)
 
     def validate_trace_id(self, text: str) -> str:
-        if not re.fullmatch("[0-9a-fA-F]+", text):
+        if not is_trace_id(text):
             raise serializers.ValidationError("Give the 32 hexadecimal digits of a trace's id.")
         return text.lower()
 

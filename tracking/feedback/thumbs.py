@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from evalsvc.core.data.db import lock
 from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
-from tracking import facets, stats
+from tracking.hours import recounting
 from tracking.models import Feedback, Trace, TraceState
 
 MAX_WAIT = timedelta(days=1)
@@ -26,17 +26,14 @@ class Thumbs:
         self._by_place = {(each.trace_id, each.position): each for each in given.select_for_update().order_by("pk")}
 
     def put_on(self, records: QuerySet[Trace]) -> None:
-        """For a caller that brings the hours and the facets up to date itself."""
+        """For a caller that is already `recounting` them."""
         _store(self._match(records))
 
     def count_on(self, records: QuerySet[Trace]) -> None:
-        """With the hours and the facets."""
+        """Like `put_on`, and brings the hours and the facets up to date."""
         if changes := self._match(records):
-            changed = Trace.objects.filter(pk__in=changes)
-            counted_before = stats.counted_hours(changed)
-            _store(changes)
-            stats.update_hours(self.track_id, added=stats.counted_hours(changed), removed=counted_before)
-            facets.refresh(changed)
+            with recounting(self.track_id, Trace.objects.filter(pk__in=changes)):
+                _store(changes)
 
     def keep_waiting(self, positions: Collection[int]) -> None:
         """These positions have lost their records."""

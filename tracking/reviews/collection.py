@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
-from itertools import islice
 from statistics import fmean
 from typing import Any
 
 from django.db.models import QuerySet
 
-from evalsvc.core.data.db import lock
+from evalsvc.core.data.db import in_parts, lock
 from evalsvc.core.reviews.collection import Address, Collection, Item, Judged
 from evalsvc.scoring.statistics.good_rate import Population
 from tracking import stats
@@ -19,7 +18,6 @@ from tracking.reviews.lots import Lot
 from tracking.selectors import Filters, filtered_traces
 from tracking.totals import Totals
 
-IDS_AT_ONCE = 500
 ITEM_FIELDS = ("pk", "trace_id", "position", "user_input", "scores", "sample_digest")
 
 
@@ -112,8 +110,7 @@ class TrackQueries(Collection):
     def _values(self, field: str, wanted: Iterable[Any], *fields: str) -> Iterator[dict[str, Any]]:
         """The state and the range are tested here, or SQLite would walk their index through the whole track."""
         traces: QuerySet[Trace] = self.track.traces.all() if field == "trace_id" else Trace.objects.all()
-        remaining = iter(set(wanted))
-        while some := list(islice(remaining, IDS_AT_ONCE)):
+        for some in in_parts(set(wanted)):
             for found in traces.filter(**{f"{field}__in": some}).values("track", "state", "started_at", *fields):
                 is_ours = found["track"] == self.track.pk and found["state"] == TraceState.SCORED
                 if is_ours and self._covers(found["started_at"]):

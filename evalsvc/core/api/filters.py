@@ -14,20 +14,19 @@ from evalsvc.scoring.columns import META
 PARAM = "param."
 MAX_META_FILTERS = 10
 
-META_FILTERS = OpenApiParameter(
-    "meta",
-    {"type": "object", "additionalProperties": {"type": "string"}},
-    style="form",
-    explode=True,
-    description=f"Up to {MAX_META_FILTERS} parameters `meta.KEY=VALUE`, such as `meta.user.id=42`.",
-)
-PARAM_FILTERS = OpenApiParameter(
-    "param",
-    {"type": "object", "additionalProperties": {"type": "string"}},
-    style="form",
-    explode=True,
-    description=f"Up to {MAX_META_FILTERS} parameters `param.KEY=VALUE`, such as `param.branch=main`.",
-)
+
+def _filters_parameter(prefix: str, example: str) -> OpenApiParameter:
+    return OpenApiParameter(
+        prefix.removesuffix("."),
+        {"type": "object", "additionalProperties": {"type": "string"}},
+        style="form",
+        explode=True,
+        description=f"Up to {MAX_META_FILTERS} parameters `{prefix}KEY=VALUE`, such as `{prefix}{example}`.",
+    )
+
+
+META_FILTERS = _filters_parameter(META, "user.id=42")
+PARAM_FILTERS = _filters_parameter(PARAM, "branch=main")
 
 
 class TopicId(UUIDField):

@@ -59,7 +59,7 @@ def _usual_errors(operation: dict[str, Any]) -> set[int]:
     places = {parameter["in"] for parameter in operation.get("parameters", [])}
     has_body = "requestBody" in operation
     applies = {404: "path" in places, 413: has_body, 422: has_body or "query" in places}
-    return {401, 403, 503, *filter(applies.get, applies)}
+    return {401, 403, 503, *(status for status in applies if applies[status])}
 
 
 def drop_aliases(endpoints: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:

@@ -6,6 +6,8 @@ from typing import Any
 from django.db import connections
 from django.db.models import Model
 
+from evalsvc.core.data.db import in_parts
+
 ROWS_AT_ONCE = 500
 # Drivers take the values of other fields as they are.
 PREPARED_FIELDS = ("DateTimeField", "JSONField", "UUIDField")
@@ -35,8 +37,7 @@ def insert_many(blank: Model, rows: Sequence[Mapping[str, Any]]) -> list[int]:
     placeholders = f"({', '.join(['%s'] * len(columns))})"
     pks: list[int] = []
     with db.cursor() as cursor:
-        for start in range(0, len(rows), ROWS_AT_ONCE):
-            some = rows[start : start + ROWS_AT_ONCE]
+        for some in in_parts(rows, ROWS_AT_ONCE):
             cursor.execute(f"{statement} {', '.join([placeholders] * len(some))} RETURNING id", list(values(some)))
             # Ids rise in the order of insertion, whatever order they are returned in.
             pks += sorted(pk for (pk,) in cursor.fetchall())

@@ -1,17 +1,21 @@
 """Transactions and connections."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import Model, QuerySet
 
 DELETE_BATCH = 500
+KEYS_AT_ONCE = 500
 # Errors that say nothing about the query: it may well succeed in a moment.
 DATABASE_DOWN = (OperationalError, InterfaceError)
+
+T = TypeVar("T")
 
 _sqlite_writer = threading.RLock()
 
@@ -61,11 +65,17 @@ def delete_in_batches(rows: QuerySet[Any]) -> None:
             rows.model._base_manager.filter(pk__in=batch).only("pk").delete()
 
 
+def in_parts(keys: Iterable[T], size: int = KEYS_AT_ONCE) -> Iterator[list[T]]:
+    """Few enough for one query each."""
+    remaining = iter(keys)
+    while some := list(islice(remaining, size)):
+        yield some
+
+
 def in_batches(rows: QuerySet[Any], size: int) -> Iterator[QuerySet[Any]]:
     """For more rows than memory should hold: without a cursor on the server, `iterator` would fetch them all at once.
 
     The batches follow the rows' order, but each must be sorted again.
     """
-    pks = list(rows.values_list("pk", flat=True))
-    for start in range(0, len(pks), size):
-        yield rows.model._base_manager.filter(pk__in=pks[start : start + size])
+    for pks in in_parts(list(rows.values_list("pk", flat=True)), size):
+        yield rows.model._base_manager.filter(pk__in=pks)

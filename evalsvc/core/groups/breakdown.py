@@ -8,10 +8,9 @@ from django.db.models import Case, Expression, Q, QuerySet, When
 from evalsvc.core.data.metadata import MetadataText
 from evalsvc.core.data.selectors import score_of
 from evalsvc.core.groups.tallies import MAX_GROUPS, Tally, tally
+from evalsvc.core.means import interval_of_mean
 from evalsvc.scoring.metrics import in_order
-from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
 from evalsvc.scoring.metrics.metric import Metric
-from evalsvc.scoring.statistics.good_rate import share_interval
 from evalsvc.scoring.statistics.groups import Sums, clearly_lower
 
 # Empty answers have no scores to be low, so the diagnoses are tested too. No metric can have this name.
@@ -84,6 +83,8 @@ def figures(group: Tally, metrics: Mapping[str, Metric]) -> dict[str, Any]:
 
 
 def _mean(metric: str, sums: Sums) -> dict[str, Any]:
-    # Student's interval has no width where a few thumbs all agree.
-    ci95 = share_interval(sums.mean, sums.count) if metric == USER_FEEDBACK and sums.count else sums.interval
-    return {"mean": round(sums.mean, 6) if sums.count else None, "ci95": ci95, "count": sums.count}
+    if not sums.count:
+        return {"mean": None, "ci95": None, "count": 0}
+    variance = sums.spread * sums.count / max(sums.count - 1, 1)
+    ci95 = interval_of_mean(metric, sums.count, sums.mean, variance)
+    return {"mean": round(sums.mean, 6), "ci95": ci95, "count": sums.count}

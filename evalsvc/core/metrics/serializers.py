@@ -65,7 +65,8 @@ class Definition(PlainSerializer):
         kind, given = attrs["kind"], {name: value for name, value in attrs.items() if value is not None}
         if (needed := own.FIELDS[kind][0]) not in given:
             raise serializers.ValidationError({needed: f"A {kind} metric needs this."})
-        taken = {*own.FIELDS[kind], *self.fields.keys() - {name for each in own.FIELDS.values() for name in each}}
+        of_some_kind = {name for fields in own.FIELDS.values() for name in fields}
+        taken = {*own.FIELDS[kind], *(self.fields.keys() - of_some_kind)}
         # A misspelt `higher_is_better` would turn every verdict round.
         for name, value in self.initial_data.items():
             if name not in taken and name != "created_at" and value is not None:

@@ -25,8 +25,8 @@ def create_metric(project: Project, name: str, **definition: Any) -> OwnMetric:
 
 
 def change_metric(metric: OwnMetric, **definition: Any) -> None:
-    before, after = ((rule_of(each), each["higher_is_better"]) for each in (metric.definition, definition))
-    if before != after:
+    before = metric.definition
+    if rule_of(before) != rule_of(definition) or before["higher_is_better"] != definition["higher_is_better"]:
         metric.redefined_at = timezone.now()
     metric.definition = definition
     with writing():

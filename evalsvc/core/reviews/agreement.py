@@ -49,7 +49,9 @@ def corrected_rate(progress: Progress) -> dict[str, Any]:
     verdicts = np.array([progress.verdicts[key] for key in sample])
     scores = np.array([progress.items[key].scores.get(progress.metric) for key in sample], dtype=float)
     population = progress.collection.population(progress.metric)
-    rate = good_rate(verdicts, _turned(progress, scores), population if _is_upright(progress) else population.turned())
+    rate = good_rate(
+        verdicts, _turned(progress, scores), population if _higher_is_better(progress) else population.turned()
+    )
     found = {
         "total": population.size,
         "left_out": progress.collection.left_out,
@@ -62,13 +64,13 @@ def corrected_rate(progress: Progress) -> dict[str, Any]:
     return found | {"warnings": list(_warnings_of_rate(progress, found))}
 
 
-def _is_upright(progress: Progress) -> bool:
+def _higher_is_better(progress: Progress) -> bool:
     return progress.collection.catalogue[progress.metric].higher_is_better
 
 
 def _turned(progress: Progress, scores: Values) -> Values:
     """Between scores as users know them and ones where higher is better, in either direction."""
-    return scores if _is_upright(progress) else (1 - scores).round(7)
+    return scores if _higher_is_better(progress) else (1 - scores).round(7)
 
 
 def _decided(progress: Progress) -> dict[int, bool]:
@@ -86,7 +88,7 @@ def _separation(progress: Progress, scores: Mapping[int, float]) -> dict[str, An
 
 def _dividing_line(progress: Progress, scores: Mapping[int, float], threshold: float | None) -> float:
     """A threshold that calls everything good would hide each good row that the judge failed. The middle then serves."""
-    worst = min if _is_upright(progress) else max
+    worst = min if _higher_is_better(progress) else max
     if threshold is None or math.isclose(threshold, worst(scores.values()), abs_tol=1e-7):
         return 0.5
     return threshold
@@ -94,7 +96,7 @@ def _dividing_line(progress: Progress, scores: Mapping[int, float], threshold: f
 
 def _disagreements(progress: Progress, scores: Mapping[int, float], line: float) -> list[dict[str, Any]]:
     """The furthest on the wrong side come first."""
-    sign = 1 if _is_upright(progress) else -1
+    sign = 1 if _higher_is_better(progress) else -1
     margins = {key: sign * (score - line) for key, score in scores.items()}
     wrong = [key for key, margin in margins.items() if (margin >= 0) != (progress.verdicts[key] > 0.5)]
     items = [progress.items[key] for key in sorted(wrong, key=lambda key: -abs(margins[key]))]

@@ -5,9 +5,8 @@ from uuid import UUID
 
 from django.db.models import Exists, Max, OuterRef, QuerySet
 
-from evalsvc.core.data.db import delete_in_batches, lock, writing
+from evalsvc.core.data.db import delete_in_batches, in_parts, lock, writing
 from evalsvc.core.models import Basis, Placement, Topic, TopicSet
-from evalsvc.core.topics.selectors import in_parts
 from evalsvc.core.work.leases import FINISHED
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from django.db.models import Count
 
+from evalsvc.core.data.db import in_parts
 from evalsvc.core.models import Basis, Topic, TopicSet
 from evalsvc.core.topics.founders import MAX_TOPICS, outlines_of
-from evalsvc.core.topics.selectors import in_parts
 from evalsvc.scoring.topics.clustering import MOST_CLUSTERS, SAME_TOPIC, cluster
 from evalsvc.scoring.topics.vectors import centre_of, unpacked
 

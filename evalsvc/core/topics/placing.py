@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from evalsvc.core.data.bulk import insert_many
+from evalsvc.core.data.db import in_parts
 from evalsvc.core.models import Basis, Placement, TopicSet
 from evalsvc.core.topics.deletion import forget
-from evalsvc.core.topics.selectors import in_parts
 from evalsvc.core.topics.source import Question, Source
 from evalsvc.scoring.topics.by_words import WordModel
 
@@ -24,7 +24,7 @@ class Placed:
 def topics_of_embedded(topic_set: TopicSet, questions: Collection[Question]) -> dict[int, int | None]:
     """By digest, for those of the questions that have been embedded before."""
     found: dict[int, int | None] = {}
-    for digests in in_parts(list({question.digest for question in questions})):
+    for digests in in_parts({question.digest for question in questions}):
         embedded = topic_set.placements.filter(question__in=digests, basis=Basis.MEANING)
         found.update(embedded.values_list("question", "topic"))
     return found
@@ -70,7 +70,7 @@ def save_placements(source: Source, topic_set: TopicSet, placed: Sequence[Placed
 def _renew_outdated(topic_set: TopicSet, questions: dict[int, Question]) -> set[int]:
     """A query that late spans have changed keeps its placement if its question is the same. Returns those that do."""
     kept, reworded = set(), []
-    for some in in_parts(list(questions)):
+    for some in in_parts(questions):
         for old in topic_set.placements.filter(item__in=some):
             if old.question == questions[old.item].digest:
                 Placement.objects.filter(pk=old.pk).update(version=questions[old.item].version)

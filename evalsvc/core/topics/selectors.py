@@ -1,14 +1,11 @@
 """Finds the placements of rows and queries."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from evalsvc.core.models import Placement
-
-KEYS_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -35,8 +32,3 @@ QUERY = Fields("pk", "sample_digest")
 
 def placed_in(collection: UUID, topic: UUID) -> QuerySet[Placement]:
     return Placement.objects.filter(topic__uid=topic, topic_set__collection=collection)
-
-
-def in_parts(keys: list[int]) -> Iterator[list[int]]:
-    """Few enough for one query each."""
-    return (keys[start : start + KEYS_AT_ONCE] for start in range(0, len(keys), KEYS_AT_ONCE))

@@ -13,9 +13,10 @@ from django.db.models import Case, Exists, Q, QuerySet, TextField, Value, When
 from django.db.models.functions import Coalesce, Concat, Left, Length, Right
 from django.db.models.lookups import GreaterThan
 
+from evalsvc.core.data.db import in_parts
 from evalsvc.core.data.small_talk import SMALL_TALK
 from evalsvc.core.models import Placement, TopicSet
-from evalsvc.core.topics.selectors import Fields, in_parts
+from evalsvc.core.topics.selectors import Fields
 from evalsvc.scoring.metrics.metric import Metric
 from evalsvc.scoring.topics.trends import Trend
 

@@ -87,7 +87,9 @@ class RepeatedFormMiddleware:
         # Nothing was done, so the same form may be tried again.
         with writing():
             Submission.objects.filter(digest=sent.digest).delete()
-        return (reply.status_code == 404 and _after_earlier_deletion(sent)) or reply
+        if reply.status_code == 404:
+            return _after_earlier_deletion(sent) or reply
+        return reply
 
 
 def forget_old_submissions() -> None:

@@ -66,9 +66,9 @@ class Backlog:
 
     def drain(self) -> None:
         """Take turns until nothing is left that this thread may do."""
-        while (
-            not this_worker.stopping.is_set() and not disk.problem() and (project := self._reserve_thread()) is not None
-        ):
+        while not this_worker.stopping.is_set() and not disk.problem():
+            if (project := self._reserve_thread()) is None:
+                return
             try:
                 turn = self.claim_turn(project)
                 if turn is None:

@@ -82,9 +82,8 @@ class Batch:
     def _write_questions(self) -> None:
         """A batch of their own, and the first, since a cell is stored under the question that it was judged on."""
         if rewrites := standalone.rewrites_for(self.assignments, self.catalogue):
-            replace(
-                self, assignments=rewrites, catalogue={REWRITE: standalone.REWRITING}, finish=lambda _: None
-            ).score()
+            catalogue = {REWRITE: standalone.REWRITING}
+            replace(self, assignments=rewrites, catalogue=catalogue, finish=lambda _: None).score()
             standalone.adopt(self.assignments, rewrites)
 
     def _fill_in(self, saved: dict[CellKey, Cell]) -> None:
@@ -119,7 +118,8 @@ class Batch:
                 with self.lease.fence():
                     self._store.save(self._unsaved)
                 self._fill_in(self._unsaved)
-                return self._unsaved.clear()
+                self._unsaved.clear()
+                return
             except DATABASE_DOWN:
                 release_connection()
                 if time.monotonic() > deadline or this_worker.stopping.wait(BEAT_SECONDS):
