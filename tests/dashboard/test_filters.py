@@ -15,6 +15,7 @@ from django.utils import timezone
 from tests.support.otlp import rag_trace, span, trace_id
 from tests.support.track import TrackApi
 from tracking import facets, stats
+from tracking.hours import counted_hours, update_hours
 from tracking.models import Facet, Trace, Track
 
 POLL = {"HX-Request": "true"}
@@ -38,7 +39,7 @@ def stored_before_the_index(track, count):
         )
         for number in range(count)
     )
-    stats.update_hours(owner.pk, added=stats.counted_hours(owner.traces.all()))
+    update_hours(owner.pk, added=counted_hours(owner.traces.all()))
     Track.objects.filter(pk=owner.pk).update(last_received_at=START)
     return traces
 
