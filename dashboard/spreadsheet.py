@@ -10,8 +10,8 @@ from uuid import UUID
 from django.http import FileResponse
 
 from evalsvc.core.reviews.selectors import as_columns
-from oneshot.columns import NAMES, folded
-from oneshot.formats.exported import JSON_COLUMNS, TEXT_COLUMNS, defused
+from oneshot.datasets.columns import NAMES, folded
+from oneshot.datasets.formats.exported import JSON_COLUMNS, TEXT_COLUMNS, defused
 from oneshot.models import Job, Row
 from oneshot.selectors import scored_rows
 

@@ -15,6 +15,7 @@ from dashboard.pages import access
 from evalsvc.core.api.error_replies import as_api_error
 from evalsvc.core.models import Membership, Project, Role, User
 from evalsvc.core.web.error_views import error_page, wrong_method
+from evalsvc.scoring.columns import META
 
 PAGE_SIZE = 25
 CONFIRMED = "confirmed"
@@ -74,6 +75,11 @@ def with_filters(request: HttpRequest, name: str, *ids: object) -> str:
     for position in PAGE_POSITIONS:
         query.pop(position, None)
     return reverse(name, args=ids, query=query)
+
+
+def filled_in(request: HttpRequest) -> dict[str, str]:
+    """A form sends its empty fields too. An empty value of metadata is a value."""
+    return {name: value for name, value in request.GET.dict().items() if value.strip() or name.startswith(META)}
 
 
 def is_poll(request: HttpRequest) -> bool:

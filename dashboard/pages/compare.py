@@ -9,8 +9,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from rest_framework.exceptions import ValidationError
 
-from dashboard import charts
 from dashboard.changes import mark_changes
+from dashboard.charts.shapes import interval_mark
 from dashboard.pages.base import PAGE_SIZE, PageRequest, page
 from dashboard.pages.run_options import RunOptions
 from dashboard.wording import label
@@ -31,7 +31,7 @@ class Options(RunOptions):
     shape = CompareOptions
 
     tolerance = django_forms.FloatField(required=False, help_text="The fall in a score that matters. 0.05 if empty.")
-    by = django_forms.CharField(label="Group by", required=False, help_text="A column such as a category.")
+    by = django_forms.CharField(label="Break down by", required=False, help_text="A column such as a category.")
 
 
 @page("GET")
@@ -111,5 +111,5 @@ def _metrics(metrics: dict[str, dict[str, Any]], catalogue: Catalogue) -> list[d
     """All intervals share one scale."""
     drawn = {name: metric for name, metric in metrics.items() if metric["ci95"]}
     reach = max([0.02, *(abs(end) for metric in drawn.values() for end in metric["ci95"])])
-    marks = {name: charts.interval_mark(metric["delta"], metric["ci95"], reach) for name, metric in drawn.items()}
+    marks = {name: interval_mark(metric["delta"], metric["ci95"], reach) for name, metric in drawn.items()}
     return [metric | {"about": catalogue[name], "mark": marks.get(name)} for name, metric in metrics.items()]

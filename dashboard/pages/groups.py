@@ -7,8 +7,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from dashboard.pages.base import PageRequest, page
-from dashboard.pages.tracks import chosen_filters
+from dashboard.pages.base import PageRequest, filled_in, page
+from dashboard.pages.queries import chosen_filters
 from evalsvc.core.api.requests import validated
 from evalsvc.core.groups.serializers import GroupQuery
 from evalsvc.scoring.columns import META
@@ -36,8 +36,7 @@ def of_track(request: PageRequest, track_uid: str) -> HttpResponse:
     context: dict[str, Any] = {"track": track, "group_keys": track_groups.group_keys(track), "noun": "query,queries"}
     own = (track.own_metrics.get(name) for name in track.metrics or ())
     context["redefined"] = [metric for metric in own if metric and metric.redefined_at]
-    given = {name: value for name, value in request.GET.dict().items() if value or name.startswith(META)}
-    filters = {name: value for name, value in given.items() if name not in ("by", "cursor", "project")}
+    filters = {name: value for name, value in filled_in(request).items() if name not in ("by", "cursor", "project")}
     table = _table(track, breakdown, reverse("track", args=[track.uid]), filters)
     return render(request, "dashboard/groups.html", context | table)
 

@@ -2,7 +2,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from dashboard.pages.base import PAGE_SIZE, PageRequest, page
-from dashboard.pages.tracks import overviews
+from dashboard.pages.track_list import overviews
 from oneshot.selectors import jobs_of
 from tracking.alerts.selectors import open_alerts
 from tracking.selectors import tracks_of

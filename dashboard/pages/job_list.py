@@ -1,17 +1,15 @@
-"""A project's jobs, and the names and params that tell them apart."""
+"""A project's jobs, and the params that tell them apart."""
 
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.urls import reverse
 
 from dashboard.pages.base import PAGE_SIZE, PageRequest, page
 from dashboard.pages.upload import upload_form
 from evalsvc.core.api.filters import PARAM, meta_filters
-from evalsvc.core.api.requests import validated
 from evalsvc.core.data import paging
 from evalsvc.scoring.comparison import MAX_RUNS
-from oneshot import selectors, services
-from oneshot.serializers import JobChange
+from oneshot import selectors
 
 
 @page("GET", "POST")
@@ -29,13 +27,6 @@ def jobs(request: PageRequest) -> HttpResponse:
         "max_runs": MAX_RUNS,
     }
     return render(request, "dashboard/jobs.html", upload | context)
-
-
-@page("POST")
-def rename(request: PageRequest, eval_uid: str) -> HttpResponse:
-    job = selectors.job_of(request.project, eval_uid)
-    services.rename_job(job, **validated(JobChange, {"name": request.POST.get("name", "")}))
-    return redirect("job", eval_uid)
 
 
 def _without(params: dict[str, str], dropped: str) -> str:

@@ -1,36 +1,29 @@
 """A job and its rows."""
 
-from collections import Counter
 from typing import Any
 from uuid import UUID
 
-from django.contrib import messages
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
-from django.urls import reverse
 from django_htmx.http import HttpResponseClientRefresh
 
-from dashboard import charts
+from dashboard.charts.shapes import histogram
 from dashboard.explanation import explain
 from dashboard.pages import forms
-from dashboard.pages.base import PAGE_SIZE, PageRequest, confirm, is_poll, page
+from dashboard.pages.base import PAGE_SIZE, PageRequest, is_poll, page
 from dashboard.pages.reviews.item import reviews_of_row
 from dashboard.pages.reviews.rates import rates_of_job
 from dashboard.spreadsheet import job_as_csv
-from evalsvc.core.api.error_replies import as_api_error
+from dashboard.verdict import verdict_on_job
 from evalsvc.core.api.filters import TopicId, meta_filters
-from evalsvc.core.api.judges import JudgeName
 from evalsvc.core.data import paging
 from evalsvc.core.files import disk, storage
 from evalsvc.core.judges import judges_on_offer
-from evalsvc.core.models import Role
 from evalsvc.core.topics.describing import name_of_topic
 from evalsvc.core.work.presence import live_workers, recent_workers, why_no_worker
-from oneshot import deletion, selectors, services
+from oneshot import selectors
 from oneshot.groups import group_keys
 from oneshot.models import UNFINISHED, Job
-from oneshot.problems import DatasetError
 from oneshot.topics import JobSource
 
 
@@ -63,21 +56,17 @@ def _summary(job: Job) -> dict[str, Any]:
     if not (job.summary and job.analysis):
         return {}
     analyses = job.analysis["metrics"]
-    diagnoses = Counter(job.analysis["diagnoses"]) - Counter(ok=job.analysis.get("small_talk", 0))
-    return {
-        "metrics": [
-            {
-                "name": name,
-                "about": job.catalogue[name],
-                **job.summary[name],
-                **analyses[name],
-                "bars": charts.histogram(analyses[name]["histogram"]),
-            }
-            for name in job.metrics
-        ],
-        "diagnoses": diagnoses.most_common(),
-        "asked": diagnoses.total(),
-    }
+    metrics = [
+        {
+            "name": name,
+            "about": job.catalogue[name],
+            **job.summary[name],
+            **analyses[name],
+            "bars": histogram(analyses[name]["histogram"]),
+        }
+        for name in sorted(job.metrics, key=lambda name: name != job.lead_metric)
+    ]
+    return {"metrics": metrics, "verdict": verdict_on_job(job, job.analysis, job.summary)}
 
 
 def _rows(request: PageRequest, job: Job) -> dict[str, Any]:
@@ -113,43 +102,6 @@ def row(request: PageRequest, eval_uid: str, row_id: int) -> HttpResponse:
     row = selectors.row_of(job, row_id)
     context = {"job": job, "reviews": reviews_of_row(request, job, row)}
     return render(request, "dashboard/row.html", context | explain(row, job.catalogue))
-
-
-@page("POST")
-def score_again(request: PageRequest, eval_uid: str) -> HttpResponse:
-    job = selectors.job_of(request.project, eval_uid)
-    judge = JudgeName().run_validation(request.POST.get("judge", ""))
-    try:
-        return redirect("job", services.score_again(job, judge).uid)
-    except (DatasetError, OSError) as error:
-        messages.error(request, f"The job's file cannot be scored again. {as_api_error(error)}")
-        return redirect("job", eval_uid)
-
-
-@page("POST")
-def cancel(request: PageRequest, eval_uid: str) -> HttpResponse:
-    services.cancel_job(selectors.job_of(request.project, eval_uid))
-    return redirect("job", eval_uid)
-
-
-@page("GET", "POST", to_see=Role.MEMBER)
-def delete(request: PageRequest, eval_uid: str) -> HttpResponse:
-    job = selectors.job_of(request.project, eval_uid)
-    if request.method != "POST":
-        rows = f"{job.rows_total:,} row{pluralize(job.rows_total)}"
-        return confirm(
-            request,
-            question="Delete this job?",
-            consequences=[
-                f"“{job.name}” will be removed with its dataset, its result and {rows}.",
-                "This cannot be undone.",
-            ],
-            action="Delete the job",
-            back=reverse("job", args=[job.uid]),
-        )
-    deletion.delete_job(job)
-    messages.success(request, "The job was deleted.")
-    return redirect("jobs")
 
 
 @page("GET")

@@ -19,8 +19,8 @@ from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.metrics.own import defined
 from oneshot import trials
+from oneshot.datasets.problems import DatasetError
 from oneshot.models import UNFINISHED, Job
-from oneshot.problems import DatasetError
 from oneshot.selectors import scored_rows, with_evidence
 from tracking.selectors import tracks_of
 

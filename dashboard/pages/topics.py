@@ -11,12 +11,11 @@ from django.urls import reverse
 from django_htmx.http import HttpResponseClientRefresh
 
 from dashboard.pages import forms
-from dashboard.pages.base import PageRequest, is_poll, page
+from dashboard.pages.base import PageRequest, filled_in, is_poll, page
 from dashboard.pages.queries import chosen_filters
 from evalsvc.core.topics.describing import NOT_SHOWN_BAD
 from evalsvc.core.topics.report import count_bad, is_worse, report_topics
 from evalsvc.core.topics.source import Source
-from evalsvc.scoring.columns import META
 from evalsvc.scoring.diagnosis import Diagnosis
 from oneshot.selectors import job_of
 from oneshot.topics import JobSource
@@ -49,8 +48,7 @@ def of_job(request: PageRequest, eval_uid: str) -> HttpResponse:
 def of_track(request: PageRequest, track_uid: str) -> HttpResponse:
     track = track_of(request.project, track_uid)
     chosen = replace(chosen_filters(request), state=TraceState.SCORED, topic=None)
-    given = {name: value for name, value in request.GET.dict().items() if value or name.startswith(META)}
-    filters = {name: value for name, value in given.items() if name not in NOT_KEPT}
+    filters = {name: value for name, value in filled_in(request).items() if name not in NOT_KEPT}
     context = {
         "track": track,
         "name": track.name,

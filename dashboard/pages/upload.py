@@ -26,16 +26,17 @@ from evalsvc.core.models import Project
 from evalsvc.params import typed_param
 from evalsvc.scoring.config import DEFAULT
 from oneshot import serializers, services
-from oneshot.advice import RETRIEVAL_NAMES
-from oneshot.formats import EXTENSIONS
+from oneshot.datasets.advice import RETRIEVAL_NAMES
+from oneshot.datasets.formats import EXTENSIONS
+from oneshot.datasets.problems import DatasetError
 from oneshot.models import Job
-from oneshot.problems import DatasetError
+from oneshot.planning import Upload
 
 # A comma that no further `name=` follows is part of a value.
 NEXT_PARAM = re.compile(r",(?=[^,=]*=)")
 
 
-class Upload(ChoosesJudge):
+class UploadForm(ChoosesJudge):
     file = forms.FileField(
         label="Dataset",
         allow_empty_file=True,
@@ -67,8 +68,8 @@ class Upload(ChoosesJudge):
 def upload_form(request: PageRequest) -> HttpResponse | dict[str, Any]:
     """The way to the new job, or the part of the form that htmx asked for, or else what the whole form needs."""
     if request.method != "POST":
-        return {"form": Upload(request.project)}
-    form = Upload(request.project, request.POST, request.FILES)
+        return {"form": UploadForm(request.project)}
+    form = UploadForm(request.project, request.POST, request.FILES)
     only_a_look = "look" in request.POST
     step: ColumnsStep | None = None
     refusal = None
@@ -117,4 +118,4 @@ def _upload(
         "judge": judge,
     }
     fields: MultiValueDict[str, object] = MultiValueDict({field: [value] for field, value in values.items()})
-    return services.create_job(request.project, **validated(serializers.Upload, fields))
+    return services.create_job(request.project, Upload(**validated(serializers.Upload, fields)))

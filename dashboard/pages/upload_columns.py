@@ -8,11 +8,11 @@ from dashboard.pages.base import PageRequest
 from dashboard.pages.forms import Form
 from evalsvc.core.data.db import release_connection
 from evalsvc.scoring.columns import REQUIRED_COLUMNS
-from oneshot.columns import folded
-from oneshot.formats import UNKNOWN_ENDING, format_of
+from oneshot.datasets.columns import folded
+from oneshot.datasets.formats import UNKNOWN_ENDING, format_of
+from oneshot.datasets.preview import Preview, own_columns, preview, propose
+from oneshot.datasets.problems import DatasetError, Problem, shorten
 from oneshot.models import Job
-from oneshot.preview import Preview, own_columns, preview, propose
-from oneshot.problems import DatasetError, Problem, shorten
 
 PREFIX = "column"
 LABELS = {

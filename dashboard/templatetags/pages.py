@@ -12,11 +12,14 @@ from django.utils.safestring import mark_safe
 
 from dashboard import wording
 from dashboard.explanation import is_harmless_small_talk
+from dashboard.markdown import as_html
 from dashboard.pages.base import with_filters
+from dashboard.verdict import Verdict
 from evalsvc.core.files import disk
 from evalsvc.core.files.storage import absolute_url
 from evalsvc.core.models import ScoredSample
 from evalsvc.pace import time_left
+from tracking.models import TraceState
 
 NOTHING = "\N{EN DASH}"
 EXCERPT_CHARS = 160
@@ -24,6 +27,7 @@ EXCERPT_CHARS = 160
 register = template.Library()
 register.filter(wording.label)
 register.filter(time_left)
+register.filter("markdown", as_html)
 register.filter("null_reason", lambda reason: wording.NULL_REASONS[reason])
 register.filter("diagnosis", lambda name: wording.OUTCOMES[name])
 register.filter("scope", lambda name: wording.SCOPES[name])
@@ -99,6 +103,20 @@ def diagnosis_badge(name: str) -> str:
 @register.simple_tag
 def outcome_badge(sample: ScoredSample) -> str:
     return diagnosis_badge("small_talk" if is_harmless_small_talk(sample) else sample.diagnosis)
+
+
+@register.simple_tag(takes_context=True)
+def left_out_of(context: RequestContext, verdict: Verdict) -> list[str]:
+    """What the share that is OK says nothing of. Waiting and failed traces are those of the whole track."""
+    traces = context["health"].traces if "health" in context else {}
+    counts = {
+        "small talk": verdict.small_talk,
+        "sampled out or over budget": verdict.unscored,
+        "outside this time": context.get("outside_range"),
+        "waiting": traces.get(TraceState.WAITING),
+        "that could not be scored": traces.get(TraceState.FAILED),
+    }
+    return [f"{count:,} {words}" for words, count in counts.items() if count]
 
 
 @register.simple_tag(takes_context=True)

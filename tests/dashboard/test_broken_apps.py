@@ -52,7 +52,8 @@ def test_good_queries_and_then_a_wave_of_bad_ones(visitor, track, row, diagnosis
     assert (before["diagnoses"]["ok"], after["diagnoses"]["ok"], after["diagnoses"][diagnosis]) == (6, 0, 4)
     text = page(visitor, track.path)
     assert re.search(r"<figcaption>\s*<strong>(\w+)", text)[1] == "Diagnoses"
-    assert f"4 of 10 scored queries are not OK {name} 4 OK 6" in words(text)
+    assert f"60% OK 4 of 10 scored queries are not OK. In the latest hour, 4 of 4. Most often: {name}" in words(text)
+    assert f"{name} 4 OK 6" in words(text)
     assert "Faithfulness mean 1.00 of 6 4 left out" in words(text)
     for path in ("/", "/tracks"):
         text = page(visitor, path)

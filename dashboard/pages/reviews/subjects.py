@@ -7,7 +7,7 @@ from typing import Any
 
 from django.urls import reverse
 
-from dashboard.pages.base import PageRequest
+from dashboard.pages.base import PageRequest, filled_in
 from evalsvc.core.api.requests import validated
 from evalsvc.core.reviews.collection import Address, Collection
 from evalsvc.scoring.metrics import STANDARD, in_order, lead_metric
@@ -140,9 +140,7 @@ def subject_of(request: PageRequest, ids: Mapping[str, str]) -> Subject:
     if "eval_uid" in ids:
         return JobSubject(job_of(request.project, ids["eval_uid"]))
     track = track_of(request.project, ids["track_uid"])
-    # A form sends its empty fields too.
-    given = {name: value for name, value in request.GET.dict().items() if value.strip()}
-    return TrackSubject(track, **validated(TimeRange, given))
+    return TrackSubject(track, **validated(TimeRange, filled_in(request)))
 
 
 def names_a_range(request: PageRequest) -> bool:
