@@ -71,15 +71,15 @@ def multiply_queries(data_dir: Path, times: int, cells: bool) -> None:
 def _count_into_hours(data_dir: Path, after_id: int) -> None:
     """Add the copies to the stored hours and the facets, as a worker adds what it has scored."""
     from evalsvc.core.data.db import in_batches, writing
-    from tracking import facets, stats
-    from tracking.hours import counted_hours, update_hours
+    from tracking import facets
+    from tracking.hours import QUERIES_AT_ONCE, counted_hours, update_hours
     from tracking.models import Track
 
     # The settings are loaded once, and each track has a file of its own.
     connection.settings_dict["NAME"] = data_dir / DATABASE_FILE
     with closing(connection), writing():
         for track in Track.objects.all():
-            for copies in in_batches(track.traces.filter(pk__gt=after_id), stats.QUERIES_AT_ONCE):
+            for copies in in_batches(track.traces.filter(pk__gt=after_id), QUERIES_AT_ONCE):
                 update_hours(track.pk, added=counted_hours(copies))
                 facets.add(copies)
 

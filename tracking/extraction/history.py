@@ -18,7 +18,7 @@ from tracking.extraction.transcripts import chat_in, named_history, transcript
 from tracking.extraction.tree import Tree
 from tracking.extraction.values import decoded
 
-# How much is stored and shown. What the judge reads of it is bounded in `scoring/standalone.py`, as for a job.
+# How much is stored and shown. `scoring/conversation/standalone.py` bounds what the judge reads, as for a job.
 MAX_MESSAGES = 10
 MAX_MESSAGE_CHARS = 4_000
 CUT = " … "

@@ -10,7 +10,6 @@ import scipy
 from numpy.typing import NDArray
 
 from evalsvc.scoring.statistics.paired import SIGNIFICANCE
-from evalsvc.scoring.statistics.summary import Interval, score_interval
 
 # So many standard deviations into a tail, nothing is left to add.
 TAIL_LENGTH = 12
@@ -34,12 +33,6 @@ class Sums:
     def spread(self) -> float:
         """The mean squared distance from the mean."""
         return max(self.squares / self.count - self.mean**2, 0) if self.lowest < self.highest else 0
-
-    @property
-    def interval(self) -> Interval | None:
-        if self.count < 2:
-            return None
-        return score_interval(self.count, self.mean, self.spread * self.count / (self.count - 1))
 
     def negated(self) -> "Sums":
         return Sums(self.count, -self.total, self.squares, -self.highest, -self.lowest)
