@@ -75,10 +75,13 @@ class Verdict:
         return not (self.unmeasured or self.unscored)
 
 
-def verdict_on_job(job: Job, analysis: Mapping[str, Any], summary: Mapping[str, Any]) -> Verdict:
-    counts = Counter(outcomes(analysis))
+def verdict_on_job(job: Job) -> Verdict | None:
+    """None until it has been summed up."""
+    if not (job.summary and job.analysis):
+        return None
+    counts = Counter(outcomes(job.analysis))
     small_talk = counts.pop(SMALL_TALK)
-    return Verdict(+counts, small_talk, job.lead_metric, summary[job.lead_metric]["count"])
+    return Verdict(+counts, small_talk, job.lead_metric, job.summary[job.lead_metric]["count"])
 
 
 def verdict_on_track(track: Track, reports: Sequence[Report]) -> Verdict:

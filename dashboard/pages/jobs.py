@@ -66,7 +66,7 @@ def _summary(job: Job) -> dict[str, Any]:
         }
         for name in sorted(job.metrics, key=lambda name: name != job.lead_metric)
     ]
-    return {"metrics": metrics, "verdict": verdict_on_job(job, job.analysis, job.summary)}
+    return {"metrics": metrics, "verdict": verdict_on_job(job)}
 
 
 def _rows(request: PageRequest, job: Job) -> dict[str, Any]:

@@ -44,7 +44,7 @@ class MetricForm(Form):
         widget=_lines(3),
         help_text="One on each line: the first scores 0 and the last 1. With none, yes scores 1 and no 0.",
     )
-    lower_is_better = forms.BooleanField(label="Lower is better, as when it looks for a fault", required=False)
+    lower_is_better = forms.BooleanField(label="Lower is better, as when it looks for a problem", required=False)
     meaning = forms.CharField(required=False, help_text="Shown beside its scores. Optional.")
 
     def __init__(self, values: QueryDict | None, metric: OwnMetric | None) -> None:

@@ -30,7 +30,7 @@ SHARES: dict[str, str] = {
     Diagnosis.OFF_TOPIC: "off topic",
     Diagnosis.WRONG_ANSWER: "wrong answers",
     Diagnosis.REFUSAL: "refusals",
-    Diagnosis.UNKNOWN: "with no diagnosis",
+    Diagnosis.UNKNOWN: "unknown",
     Diagnosis.OK: "OK",
 }
 NOT_KEPT = ("cursor", "project", "state", "topic")
@@ -91,7 +91,7 @@ def _render(
 
 
 def _usual(diagnoses: Mapping[str, int], count: int) -> list[tuple[float, str]]:
-    """The commonest fault, and those with no diagnosis if they are more. OK is named only where all are."""
+    """The commonest problem, and the unknown if they are more. OK is named only where all are."""
     faults = [name for name in diagnoses if name not in NOT_SHOWN_BAD]
     named = [max(faults, key=diagnoses.__getitem__)] if faults else []
     if diagnoses.get(Diagnosis.UNKNOWN, 0) > sum(diagnoses[name] for name in named):

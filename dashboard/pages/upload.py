@@ -45,7 +45,7 @@ class UploadForm(ChoosesJudge):
     )
     name = forms.CharField(max_length=200, required=False, help_text="The file's name if left empty.")
     params = forms.CharField(
-        max_length=5000, required=False, help_text="Your app's settings in this run, such as k=3, model=small."
+        max_length=5000, required=False, help_text="Your app's settings in this job, such as k=3, model=small."
     )
     metrics = metric_boxes("With none ticked, all the built-in ones that the file allows are scored.")
     mask = mask_boxes("Replaced with placeholders before anything is stored or judged.")

@@ -19,7 +19,7 @@ LABELS = {
     "user_input": "Question",
     "response": "Your app's answer",
     "retrieved_contexts": "Retrieved contexts",
-    "reference": "Correct answer",
+    "reference": "Reference answer",
     "retrieved_context_ids": "Retrieved ids",
     "reference_context_ids": "Right ids",
     "answerable": "Answerable",

@@ -14,7 +14,7 @@ from dashboard import wording
 from dashboard.explanation import is_harmless_small_talk
 from dashboard.markdown import as_html
 from dashboard.pages.base import with_filters
-from dashboard.verdict import Verdict
+from dashboard.verdict import Verdict, verdict_on_job
 from evalsvc.core.files import disk
 from evalsvc.core.files.storage import absolute_url
 from evalsvc.core.models import ScoredSample
@@ -27,6 +27,7 @@ EXCERPT_CHARS = 160
 register = template.Library()
 register.filter(wording.label)
 register.filter(time_left)
+register.filter(verdict_on_job)
 register.filter("markdown", as_html)
 register.filter("null_reason", lambda reason: wording.NULL_REASONS[reason])
 register.filter("diagnosis", lambda name: wording.OUTCOMES[name])

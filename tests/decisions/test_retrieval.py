@@ -177,7 +177,7 @@ def test_the_row_page_shows_the_missed_and_the_ranks(api):
     aligned, unaligned, unknown = (words_on(api, f"/jobs/{uid}/rows/{n}") for n in range(3))
 
     assert "1 of 2 retrieved Missed gone Rank 2 &lt;b&gt;" in aligned
-    assert "Context 2 x Text 1. Context 3 &lt;b&gt; Wanted Text 2." in aligned
+    assert "Context 2 x Text 1. Context 3 &lt;b&gt; Right document Text 2." in aligned
     assert "Rank 2 y" in unaligned
     assert "Context 1 Whose is this?" in unaligned
     assert "Missed" not in unknown
@@ -197,7 +197,7 @@ def test_an_app_need_only_send_the_right_ids(api, track):
     assert list(track.query(found)["metadata"]) == ["reference_context_ids"]
     page = words_on(api, f"{track.path}/queries/{trace_id(found)}")
     assert "Missed c Rank 2 b" in page
-    assert "Context 2 b Wanted" in page
+    assert "Context 2 b Right document" in page
     exported = api.score(api.get(f"{track.path}/export").getvalue(), metrics="retrieval_mrr")
     assert exported["summary"]["retrieval_mrr"]["mean"] == 0.5
 

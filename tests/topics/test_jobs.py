@@ -58,9 +58,9 @@ def test_rows_with_no_answer_read_as_neither_failing_nor_fine(api, visitor):
     path = job_of(api, [{name: value for name, value in row.items() if name != "response"} for row in asked])
     ready(api, path)
     text = visitor.get(f"{path.removeprefix('/oneshot')}/topics").text
-    assert "Refund</bdi></a>: 6 questions, 33% retrieval misses, 67% with no diagnosis" in text
-    assert "Password</bdi></a>: 6 questions, 100% with no diagnosis" in text
-    assert "2 with a bad answer, and 10 with no diagnosis" in text
+    assert "Refund</bdi></a>: 6 questions, 33% retrieval misses, 67% unknown" in text
+    assert "Password</bdi></a>: 6 questions, 100% unknown" in text
+    assert "2 with a bad answer, and 10 unknown" in text
     assert "<strong>100%" not in text
 
 
