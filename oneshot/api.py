@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import Any
 
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
@@ -19,9 +18,10 @@ from evalsvc.core.api.serializers import Error, Message
 from evalsvc.core.data import paging
 from evalsvc.core.files import disk, storage
 from evalsvc.core.files.limits import MAX_BYTES
-from oneshot import deletion, reading, selectors, serializers, services
+from oneshot import deletion, selectors, serializers, services
+from oneshot.datasets.problems import DatasetError
 from oneshot.models import UNFINISHED
-from oneshot.problems import DatasetError
+from oneshot.planning import Upload
 
 # Room for the multipart framing and the other fields.
 MAX_BODY_BYTES = MAX_BYTES + 1024 * 1024
@@ -29,11 +29,11 @@ RESULT_FILE = "result.json"
 
 
 @contextmanager
-def _upload(request: Request) -> Iterator[dict[str, Any]]:
+def _upload(request: Request) -> Iterator[Upload]:
     if body_size(request) > MAX_BODY_BYTES:
         raise TooLarge(serializers.FILE_TOO_LARGE)
     try:
-        yield validated(serializers.Upload, request.data)
+        yield Upload(**validated(serializers.Upload, request.data))
     except DatasetError as error:
         raise InvalidInput(str(error), [asdict(problem) for problem in error.problems]) from None
 
@@ -49,8 +49,8 @@ class JobViewSet(ViewSet):
     @extend_schema(request=serializers.Upload, responses={200: serializers.JobCreated, 429: Error})
     def create(self, request: Request) -> Response:
         """Upload a dataset and queue it for scoring."""
-        with _upload(request) as fields:
-            job = services.create_job(project_of(request), **fields)
+        with _upload(request) as upload:
+            job = services.create_job(project_of(request), upload)
         message = "One-shot evaluation enqueued"
         return Response({"eval_uid": job.uid, "status": job.status, "message": message, "warnings": job.warnings})
 
@@ -125,7 +125,7 @@ class ResultViewSet(ViewSet):
 
 
 @extend_schema(tags=["one-shot"])
-class DecisionViewSet(ViewSet):
+class DryRunViewSet(ViewSet):
     permission_classes = [MayRead]
     parser_classes = [MultiPartParser]
 
@@ -133,15 +133,12 @@ class DecisionViewSet(ViewSet):
     @action(detail=False, methods=["post"])
     def estimate(self, request: Request) -> Response:
         """Check a dataset and say what scoring it would cost. Nothing is stored or scored."""
-        with _upload(request) as fields:
-            return Response(serializers.Estimate(services.estimate_job(project_of(request), **fields)).data)
+        with _upload(request) as upload:
+            return Response(serializers.Estimate(services.estimate_job(project_of(request), upload)).data)
 
-    @extend_schema(request=serializers.Upload, responses=reading.FileRows)
+    @extend_schema(request=serializers.Upload, responses=serializers.FileRows)
     @action(detail=False, methods=["post"])
     def read(self, request: Request) -> Response:
         """Read a file as an upload would, and return its rows. It needs no `response`. Nothing is stored."""
-        with _upload(request) as fields:
-            rows = reading.read_rows(
-                project_of(request), fields["file"], fields["format"], fields["columns"], fields["mask"]
-            )
-            return Response(reading.FileRows(rows).data)
+        with _upload(request) as upload:
+            return Response(serializers.FileRows(services.read_rows(project_of(request), upload)).data)

@@ -28,9 +28,8 @@ def cautions(summary: dict[str, Any], analysis: dict[str, Any], rows: int) -> It
         yield f"No row has a score for {', '.join(unscored)}."
     if empty := analysis.get("empty_answers"):
         yield f"The answer is empty on {empty:,} of {rows:,} rows, which the metrics that read it leave out."
-    if small_talk := max(
-        (each["nulls"].get(NullReason.SMALL_TALK, 0) for each in analysis["metrics"].values()), default=0
-    ):
+    small_talk_by_metric = [metric["nulls"].get(NullReason.SMALL_TALK, 0) for metric in analysis["metrics"].values()]
+    if small_talk := max(small_talk_by_metric, default=0):
         yield (
             f"The user only makes small talk on {small_talk:,} of {rows:,} rows, which the judged metrics leave out. "
             f"The app returned the courtesy on {analysis.get('small_talk', 0):,}: those are OK, and any others unknown."

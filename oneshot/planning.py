@@ -1,7 +1,8 @@
 """Reads an upload, and decides what it will be scored on."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 
@@ -11,12 +12,30 @@ from evalsvc.core.judges import is_llm
 from evalsvc.core.masking import masker_of
 from evalsvc.core.metrics.selectors import check_known, definitions_of
 from evalsvc.core.models import Project
+from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.metrics import METRICS, catalogue
 from evalsvc.scoring.metrics.own import Definition
 from evalsvc.scoring.planner import plan
-from oneshot.dataset import Dataset, read_dataset
-from oneshot.masking import PATTERNS_SEE_PLACEHOLDERS, mask_refusal, masked_dataset
-from oneshot.problems import DatasetError, Problem
+from oneshot.datasets.masking import PATTERNS_SEE_PLACEHOLDERS, mask_refusal, masked_dataset
+from oneshot.datasets.problems import DatasetError, Problem
+from oneshot.datasets.reader import read_dataset
+from oneshot.datasets.rows import Dataset
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file and what is asked of it. `serializers.Upload` describes and checks each field."""
+
+    file: "UploadedFile[bytes]"
+    name: str = ""
+    format: str = "jsonl"
+    columns: Mapping[str, str] = field(default_factory=dict)
+    params: Mapping[str, Any] = field(default_factory=dict)
+    define: Mapping[str, Definition] = field(default_factory=dict)
+    metrics: Collection[str] | None = None
+    mask: Collection[str] = ()
+    judge: str = DEFAULT
+    reuse: bool = True
 
 
 @dataclass(frozen=True)
@@ -27,22 +46,13 @@ class PlannedJob:
     definitions: dict[str, Definition]
 
 
-def plan_job(
-    project: Project,
-    file: "UploadedFile[bytes]",
-    format: str,
-    columns: Mapping[str, str] | None,
-    metrics: Collection[str] | None,
-    define: Mapping[str, Definition] | None,
-    judge: str,
-    mask: Collection[str],
-) -> PlannedJob:
-    definitions, llm = _definitions(project, metrics, define or {}), is_llm(judge)
+def plan_job(project: Project, upload: Upload) -> PlannedJob:
+    metrics = upload.metrics
+    definitions, llm = _definitions(project, metrics, upload.define), is_llm(upload.judge)
     known = catalogue(definitions)
     needs_response = any("response" in known[name].inputs for name in metrics or known)
-    release_connection()  # Waiting, parsing and storing can take a while.
-    dataset = read_upload(project, file, needs_response, format, columns, mask)
-    if mask and any(definition["kind"] == "pattern" for definition in definitions.values()):
+    dataset = read_upload(project, upload, needs_response)
+    if upload.mask and any(definition["kind"] == "pattern" for definition in definitions.values()):
         dataset = replace(dataset, warnings=[*dataset.warnings, PATTERNS_SEE_PLACEHOLDERS])
     own_columns = {column for name in definitions for column in known[name].inputs if _any_row_has(dataset, column)}
     planned = plan({*dataset.columns, *own_columns}, metrics, known, llm)
@@ -52,16 +62,12 @@ def plan_job(
     return PlannedJob(dataset, planned.metrics, planned.skipped, definitions)
 
 
-def read_upload(
-    project: Project,
-    file: "UploadedFile[bytes]",
-    needs_response: bool,
-    format: str,
-    columns: Mapping[str, str] | None,
-    mask: Collection[str],
-) -> Dataset:
+def read_upload(project: Project, upload: Upload, needs_response: bool) -> Dataset:
+    """Masked, if the upload asks for that."""
+    file, mask = upload.file, upload.mask
+    release_connection()  # Waiting, parsing and storing can take a while.
     try:
-        dataset = read_dataset(file.open("rb"), needs_response, format, columns)
+        dataset = read_dataset(file.open("rb"), needs_response, upload.format, upload.columns)
     except DatasetError as error:
         if mask:
             mask_refusal(error, masker_of(project, mask))

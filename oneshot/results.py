@@ -10,7 +10,7 @@ from pydantic_core import to_json
 from evalsvc.core.data.small_talk import HARMLESS_SMALL_TALK, SMALL_TALK
 from evalsvc.core.files import storage
 from evalsvc.scoring.cells import NullReason
-from evalsvc.scoring.columns import ID_COLUMNS, answerable_in, is_blank
+from evalsvc.scoring.columns import ANSWERABLE, ID_COLUMNS, answerable_in, is_blank
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics import STANDARD
 from evalsvc.scoring.samples import Sample
@@ -36,7 +36,7 @@ def analyse_job(job: Job) -> dict[str, Any]:
             "ci95": interval_of(scores),
             "histogram": histogram_of(scores),
             "nulls": Counter(row[metric] for row in null_reasons if metric in row),
-            "nothing_retrieved": without_ids if _reads_ids(metric, job) else _kept_from(metric, job, refusals),
+            "nothing_retrieved": without_ids if _reads_ids(metric, job) else _without_contexts(metric, job, refusals),
             **(_about_refusals(metric, scores, refusals) if refusals else {}),
         }
         for metric, scores in selectors.scores_by_metric(job).items()
@@ -52,8 +52,10 @@ def analyse_job(job: Job) -> dict[str, Any]:
 
 
 def _right_refusals(job: Job) -> list[Row]:
-    """No other question that is marked as unanswerable is OK."""
-    rows = job.rows.filter(~SMALL_TALK, diagnosis=Diagnosis.OK).only("job", "metadata", "scores", "null_reasons")
+    """A question that is marked as unanswerable is OK only if the app refused it."""
+    # The column's name may be in any case, so the database only narrows the search.
+    marked = job.rows.filter(~SMALL_TALK, diagnosis=Diagnosis.OK, metadata__icontains=ANSWERABLE)
+    rows = marked.only("job", "metadata", "scores", "null_reasons")
     return [row for row in rows.iterator(100) if answerable_in(row.metadata) is False]
 
 
@@ -82,7 +84,7 @@ def _without_retrieved_ids(job: Job) -> int:
     return sum(sample.has("reference_context_ids") and not sample.has("retrieved_context_ids") for sample in samples)
 
 
-def _kept_from(metric: str, job: Job, right_refusals: list[Row]) -> int:
+def _without_contexts(metric: str, job: Job, right_refusals: list[Row]) -> int:
     """The `missing_input` nulls of a metric that lack nothing but what the retriever failed to find.
 
     Behind a right refusal there was nothing to find.
@@ -90,9 +92,8 @@ def _kept_from(metric: str, job: Job, right_refusals: list[Row]) -> int:
     inputs = job.catalogue[metric].inputs
     if "retrieved_contexts" not in inputs:
         return 0
-    rows = job.rows.filter(~SMALL_TALK, nothing_retrieved=True, retrieved_contexts=[]).exclude(
-        pk__in=[row.pk for row in right_refusals]
-    )
+    found_nothing = job.rows.filter(~SMALL_TALK, nothing_retrieved=True, retrieved_contexts=[])
+    rows = found_nothing.exclude(pk__in=[row.pk for row in right_refusals])
     return (rows.exclude(reference="") if "reference" in inputs else rows).count()
 
 

@@ -13,7 +13,7 @@ from evalsvc.core.data.db import DATABASE_DOWN, release_connection, writing
 from evalsvc.core.files import disk, storage
 from evalsvc.core.files.uploads import giving_way
 from evalsvc.core.work.wakeups import wake
-from oneshot.dataset import Dataset, DatasetRow
+from oneshot.datasets.rows import Dataset, DatasetRow
 from oneshot.models import QUEUE, Job, JobStatus, Row, Slice
 from oneshot.slicing import QUICK_QUEUE, slice_quick_rows, slice_rows
 
@@ -80,9 +80,10 @@ def _characters(row: DatasetRow) -> int:
 
 def _publish(job: Job, dataset: Dataset, hidden_until: datetime | None) -> None:
     samples = [row.sample for row in dataset.rows]
+    sliced = slice_rows(samples) if job.needs_models else slice_quick_rows(len(samples))
     slices = [
         Slice(job=job, position=position, row_ids=row_ids, due_at=timezone.now())
-        for position, row_ids in enumerate(slice_rows(samples) if job.needs_models else slice_quick_rows(len(samples)))
+        for position, row_ids in enumerate(sliced)
     ]
     with writing():
         in_time = Job.objects.filter(pk=job.pk, deleted_at__gt=timezone.now())

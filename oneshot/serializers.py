@@ -17,8 +17,8 @@ from evalsvc.core.masking import checked_kinds
 from evalsvc.core.metrics.serializers import checked_definitions
 from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.masking import KINDS
-from oneshot.columns import NAMES
-from oneshot.formats import FORMATS, UNKNOWN_ENDING, format_of
+from oneshot.datasets.columns import NAMES
+from oneshot.datasets.formats import FORMATS, UNKNOWN_ENDING, format_of
 from oneshot.models import Job, JobStatus
 
 AUTO = "auto"
@@ -234,6 +234,14 @@ class Results(PlainSerializer):
     success = serializers.BooleanField()
     message = serializers.CharField()
     result = ResultFiles()
+
+
+class FileRows(PlainSerializer):
+    rows = serializers.ListField(
+        child=serializers.DictField(),
+        help_text="Each as a line of JSONL would hold it, with our names for the columns.",
+    )
+    warnings = serializers.ListField(child=serializers.CharField())
 
 
 class Estimate(PlainSerializer):

@@ -1,9 +1,10 @@
-"""Creating, renaming, ending and retrying jobs."""
+"""Dry runs, and creating, renaming, ending and retrying jobs."""
 
 import logging
 import threading
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -21,14 +22,13 @@ from evalsvc.core.models import Project
 from evalsvc.core.work.leases import FINISHED
 from evalsvc.core.work.presence import this_worker
 from evalsvc.core.work.wakeups import wake
-from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.estimate import estimate_usage
 from evalsvc.scoring.metrics import catalogue
-from evalsvc.scoring.metrics.own import Definition
 from evalsvc.scoring.text import storable
-from oneshot.masking import as_file
+from oneshot.datasets.masking import as_file
+from oneshot.datasets.rows import Dataset
 from oneshot.models import QUEUE, UNFINISHED, Job, JobStatus, Row, Slice
-from oneshot.planning import plan_job
+from oneshot.planning import Upload, plan_job, read_upload
 from oneshot.saving import save_job
 
 logger = logging.getLogger(__name__)
@@ -59,20 +59,7 @@ def _upload_slot() -> Iterator[None]:
 
 @_upload_slot()
 def create_job(
-    project: Project,
-    file: "UploadedFile[bytes]",
-    *,
-    name: str = "",
-    metrics: Collection[str] | None = None,
-    reuse: bool = True,
-    judge: str = DEFAULT,
-    format: str = "jsonl",
-    columns: Mapping[str, str] | None = None,
-    params: Mapping[str, Any] | None = None,
-    define: Mapping[str, Definition] | None = None,
-    mask: Collection[str] = (),
-    scored_again_from: Job | None = None,
-    hidden_until: datetime | None = None,
+    project: Project, upload: Upload, *, scored_again_from: Job | None = None, hidden_until: datetime | None = None
 ) -> Job:
     """Check the whole file, then store it and queue its rows. A `DatasetError` leaves nothing behind."""
     if project.jobs.filter(status__in=UNFINISHED).count() >= settings.MAX_UNFINISHED_JOBS:
@@ -80,24 +67,21 @@ def create_job(
             f"This project has {settings.MAX_UNFINISHED_JOBS} unfinished jobs; wait for one to end, or cancel one."
         )
     # The file, its rows, and those again in the database's log. Saving asks again, by the rows' real size.
-    disk.require_room(3 * (file.size or 0))
-    planned = plan_job(project, file, format, columns, metrics, define, judge, mask)
-    dataset, name = planned.dataset, name or storable(file.name or "")
-    if mask:
-        masker = masker_of(project, mask)
-        name, params, columns = masker.text(name), masker.value(dict(params or {})), masker.value(dict(columns or {}))
-        file, format = as_file(dataset), "jsonl"
+    disk.require_room(3 * (upload.file.size or 0))
+    planned = plan_job(project, upload)
+    dataset = planned.dataset
+    upload = _as_stored(project, upload, dataset)
     job = Job(
         project=project,
-        name=name[:200],
-        reuse=reuse,
-        judge_name=judge,
+        name=upload.name[:200],
+        reuse=upload.reuse,
+        judge_name=upload.judge,
         scored_again_from=scored_again_from,
         first_uid=scored_again_from.reviews_uid if scored_again_from else None,
-        params=params or {},
-        format=format,
-        column_map=columns or {},
-        mask=list(mask),
+        params=dict(upload.params),
+        format=upload.format,
+        column_map=dict(upload.columns),
+        mask=list(upload.mask),
         columns=dataset.columns,
         definitions=planned.definitions,
         metrics=list(planned.metrics),
@@ -106,38 +90,58 @@ def create_job(
         rows_total=len(dataset.rows),
         worker_group=this_worker.uid.hex if this_worker.private else "",
     )
-    save_job(job, dataset, file, hidden_until)
+    save_job(job, dataset, upload.file, hidden_until)
     logger.info("Job created. job=%s rows=%s", job.uid, job.rows_total)
     return job
+
+
+def _as_stored(project: Project, upload: Upload, dataset: Dataset) -> Upload:
+    """With a name, and with none of the personal data that it asks to have masked."""
+    name = upload.name or storable(upload.file.name or "")
+    if not upload.mask:
+        return replace(upload, name=name)
+    masker = masker_of(project, upload.mask)
+    return replace(
+        upload,
+        file=as_file(dataset),
+        format="jsonl",
+        name=masker.text(name),
+        params=masker.value(dict(upload.params)),
+        columns=masker.value(dict(upload.columns)),
+    )
 
 
 def score_again(job: Job, judge: str) -> Job:
     """A new job on the same file and metrics. The first keeps its scores."""
     suffix = f" ({judge})"
     with default_storage.open(job.dataset_path) as stored:
-        return create_job(
-            job.project,
+        upload = Upload(
             UploadedFile(stored, job.name, size=stored.size),
             name=job.name.removesuffix(f" ({job.judge_name})")[: 200 - len(suffix)] + suffix,
-            # With the rubrics that the first judge had to skip.
-            metrics=list({*job.metrics, *job.definitions}),
-            reuse=job.reuse,
-            judge=judge,
             format=job.format,
             # A masked job's file has our names already.
-            columns=None if job.mask else job.column_map,
+            columns={} if job.mask else job.column_map,
             params=job.params,
             define=job.definitions,
+            # With the rubrics that the first judge had to skip.
+            metrics=list({*job.metrics, *job.definitions}),
             mask=job.mask,
-            scored_again_from=job,
+            judge=judge,
+            reuse=job.reuse,
         )
+        return create_job(job.project, upload, scored_again_from=job)
+
+
+def read_rows(project: Project, upload: Upload) -> dict[str, Any]:
+    """Hand a file back as rows, so that a client which has yet to answer its questions needs no reader of its own."""
+    dataset = read_upload(project, upload, needs_response=False)
+    return {"rows": [row.as_object() for row in dataset.rows], "warnings": dataset.warnings}
 
 
 @_upload_slot()
-def estimate_job(project: Project, file: "UploadedFile[bytes]", **upload: Any) -> dict[str, Any]:
+def estimate_job(project: Project, upload: Upload) -> dict[str, Any]:
     """Check the file as an upload would, and say what it would cost. Nothing is stored."""
-    options = {name: upload[name] for name in ("format", "columns", "metrics", "define", "judge", "mask")}
-    planned = plan_job(project, file, **options)
+    planned = plan_job(project, upload)
     samples = (row.sample for row in planned.dataset.rows)
     return {
         "rows_total": len(planned.dataset.rows),

@@ -14,6 +14,7 @@ from evalsvc.scoring.columns import COLUMNS
 from evalsvc.scoring.metrics.own import Definition
 from evalsvc.scoring.samples import Sample
 from oneshot.models import Job
+from oneshot.planning import Upload
 from oneshot.services import create_job
 
 TRIAL_ROWS = 5
@@ -23,9 +24,8 @@ LIFETIME = timedelta(minutes=15)
 
 def start_trial(project: Project, name: str, definition: Definition, samples: Iterable[Sample], judge: str) -> Job:
     content = b"".join(to_json(_row(sample, definition.get("column"))) + b"\n" for sample in samples)
-    file = SimpleUploadedFile("trial.jsonl", content)
-    end = timezone.now() + LIFETIME
-    return create_job(project, file, metrics=[name], define={name: definition}, judge=judge, hidden_until=end)
+    upload = Upload(SimpleUploadedFile("trial.jsonl", content), metrics=[name], define={name: definition}, judge=judge)
+    return create_job(project, upload, hidden_until=timezone.now() + LIFETIME)
 
 
 def trial_of(project: Project, uid: str) -> Job:

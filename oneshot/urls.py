@@ -1,7 +1,7 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from oneshot.api import DecisionViewSet, JobViewSet, ResultViewSet
+from oneshot.api import DryRunViewSet, JobViewSet, ResultViewSet
 from oneshot.comparisons.api import ComparisonViewSet
 from oneshot.groups import JobGroupViewSet
 from oneshot.reviews.api import JobReviewViewSet
@@ -10,7 +10,7 @@ from oneshot.topics import JobTopicViewSet
 router = SimpleRouter(trailing_slash=False, use_regex_path=False)
 router.register("oneshot/jobs", JobViewSet, basename="job")
 router.register("oneshot/results", ResultViewSet, basename="result")
-router.register("oneshot", DecisionViewSet, basename="decision")
+router.register("oneshot", DryRunViewSet, basename="dry-run")
 router.register("oneshot", ComparisonViewSet, basename="comparison")
 
 urlpatterns = [

@@ -9,17 +9,19 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
-from evalsvc.cli.comparison_report import run_names
 from evalsvc.cli.connection import connect
 from evalsvc.cli.errors import CommandError
 from evalsvc.cli.gates import enforce
+from evalsvc.cli.options import names
 from evalsvc.cli.reports import verdicts
-from evalsvc.cli.reports.comparisons import Candidate, print_candidates
+from evalsvc.cli.reports.comparison import Candidate, print_candidates
+from evalsvc.cli.reports.comparison_text import run_names
 from evalsvc.cli.reports.formats import Format, FormatOption
 from evalsvc.cli.reports.verdicts import Status, Verdict
-from evalsvc.cli.terminal import harmless, note
+from evalsvc.cli.terminal import note
 from evalsvc.scoring.text import storable
 from evalsvc_sdk import Comparison, Ranking
+from evalsvc_sdk.text import harmless
 
 if TYPE_CHECKING:
     from evalsvc.scoring.comparison import Run
@@ -53,19 +55,24 @@ def compare(
     """Compare runs with a baseline, question by question. Several candidates are ranked too."""
     if tolerance is not None and not 0 <= tolerance <= 1:
         raise CommandError("--tolerance is a fall in a score, from 0 to 1, such as 0.05.")
-    names = [name.strip() for name in storable(metrics or "").split(",") if name.strip()]
-    shared = {"metrics": names or None, "pair_by": pair_by and storable(pair_by)}
+    shared = {"metrics": names(metrics), "pair_by": pair_by and storable(pair_by)}
     sides = [baseline, *candidates]
     examine = _of_jobs if _are_job_ids(sides) else _of_files
     found = examine(sides, shared, tolerance=tolerance, by=by and storable(by))
-    failing = ["regressed", "inconclusive"] if tolerance is not None else ["regressed"] if fail_on_regression else []
+    failing = _failing_outcomes(fail_on_regression, tolerance)
     compared = [
         Candidate(comparison, verdicts.of_comparison(name, comparison, failing))
-        for name, comparison in zip(_names(found.ranking), found.comparisons, strict=True)
+        for name, comparison in zip(_candidate_names(found.ranking), found.comparisons, strict=True)
     ]
     print_candidates(compared, found.ranking, report_format, every_row)
     if failing:
         _enforce([candidate.verdict for candidate in compared])
+
+
+def _failing_outcomes(fail_on_regression: bool, tolerance: float | None) -> list[str]:
+    if tolerance is not None:
+        return ["regressed", "inconclusive"]
+    return ["regressed"] if fail_on_regression else []
 
 
 def _are_job_ids(sides: Sequence[str]) -> bool:
@@ -107,12 +114,12 @@ def _read(path: Path) -> "Run":
         raise CommandError(f"{path} is not a result.json. `evalsvc eval FILE --out PATH` saves one.") from None
 
 
-def _names(ranking: Ranking | None) -> list[str]:
-    """Of the candidates. A lone one needs none of its own, and CI can then follow its test case from run to run."""
+def _candidate_names(ranking: Ranking | None) -> list[str]:
+    """A lone one needs none of its own, and CI can then follow its test case from run to run."""
     if ranking is None:
         return ["candidate"]
-    names = run_names(ranking)
-    return [names[position] for position in range(1, len(names))]
+    by_position = run_names(ranking)
+    return [by_position[position] for position in range(1, len(by_position))]
 
 
 def _enforce(found: Sequence[Verdict]) -> None:

@@ -17,13 +17,14 @@ from evalsvc.cli.progress import wait_with_progress
 from evalsvc.cli.ratings import import_ratings
 from evalsvc.cli.reports.formats import Format, FormatOption
 from evalsvc.cli.reports.job import print_dry_run, print_job
-from evalsvc.cli.terminal import harmless, note
+from evalsvc.cli.terminal import note
 from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.masking import KINDS
 from evalsvc.scoring.metrics import METRICS
 from evalsvc.scoring.text import storable
 from evalsvc_sdk import ApiError, Client, Job, JobFailedError, NetworkError, Problem
 from evalsvc_sdk.gates import MAX_NULLS, empty_answers
+from evalsvc_sdk.text import harmless
 
 MAX_PROBLEMS_LISTED = 20
 
@@ -54,7 +55,7 @@ def evaluate(
     report_format: FormatOption = Format.TEXT,
 ) -> None:
     """Score a dataset on the server at EVALSVC_URL, or in this process if that is not set."""
-    wanted = [metric.strip() for metric in storable(metrics).split(",")] if metrics else None
+    wanted = options.names(metrics)
     judge = storable(judge) if judge else None
     definitions = options.definitions(define)
     requirements = _requirements(require or [], wanted, [*METRICS, *definitions], max_nulls)

@@ -1,4 +1,4 @@
-"""Reads the options that describe an upload."""
+"""Reads the options that take more than a plain value."""
 
 import json
 import tomllib
@@ -6,9 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from evalsvc.cli.errors import CommandError
-from evalsvc.cli.terminal import harmless
 from evalsvc.params import typed_param
 from evalsvc.scoring.text import storable
+from evalsvc_sdk.text import harmless
+
+
+def names(given: str | None) -> list[str] | None:
+    """Those between the commas, or None if there are none."""
+    return [name for part in storable(given or "").split(",") if (name := part.strip())] or None
 
 
 def pairs(flag: str, given: list[str] | None) -> dict[str, str]:

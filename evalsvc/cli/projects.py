@@ -7,7 +7,7 @@ import typer
 
 from evalsvc.cli.accounts import active_user, find_project, keeping_an_owner, prepare
 from evalsvc.cli.errors import CommandError
-from evalsvc.cli.terminal import harmless
+from evalsvc_sdk.text import harmless
 
 MAX_NAME = 200
 

@@ -29,7 +29,7 @@ def serve(
         url = start_web_server(host, port)
         print(f"evalsvc is serving at {url}", flush=True)
         if demo:
-            from evalsvc.cli.demo import run_demo
+            from evalsvc.cli.demo.run import run_demo
 
             run_demo(url)
         run_until_stopped()

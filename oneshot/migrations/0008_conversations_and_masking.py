@@ -4,20 +4,21 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('oneshot', '0007_first_uid'),
+        ("oneshot", "0007_first_uid"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='job',
-            name='mask',
-            field=models.JSONField(default=list, help_text='The kinds of personal data that were replaced at the upload.'),
+            model_name="job",
+            name="mask",
+            field=models.JSONField(
+                default=list, help_text="The kinds of personal data that were replaced at the upload."
+            ),
         ),
         migrations.AddField(
-            model_name='row',
-            name='standalone_question',
-            field=models.TextField(help_text='What the metrics read, if there is a history.', null=True),
+            model_name="row",
+            name="standalone_question",
+            field=models.TextField(help_text="What the metrics read, if there is a history.", null=True),
         ),
     ]

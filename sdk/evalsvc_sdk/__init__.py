@@ -3,7 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from evalsvc_sdk.alert_replies import AlertEvent
 from evalsvc_sdk.client import Client
 from evalsvc_sdk.errors import (
     ApiError,
@@ -14,47 +13,33 @@ from evalsvc_sdk.errors import (
     ResultNotReadyError,
     WaitTimeoutError,
 )
-from evalsvc_sdk.group_replies import Breakdown, Group
-from evalsvc_sdk.metric_replies import Definition, OwnMetric
-from evalsvc_sdk.ranking_replies import RankedMetric, RankedRun, RankedScore, Ranking
-from evalsvc_sdk.replies import (
+from evalsvc_sdk.replies.alerts import Alert, AlertEvent, CreatedAlert, Delivery
+from evalsvc_sdk.replies.comparisons import (
     Agreement,
-    Alert,
-    Analysis,
-    Bucket,
     ChangedRow,
     ComparedGroup,
     ComparedRow,
     Comparison,
-    CreatedAlert,
+    LostScore,
+    MetricComparison,
+)
+from evalsvc_sdk.replies.groups import Breakdown, Group
+from evalsvc_sdk.replies.jobs import (
+    Analysis,
     CreatedJob,
-    Delivery,
     Estimate,
     FileRows,
     Job,
     JobStatus,
-    Judge,
-    LostScore,
     MetricAnalysis,
-    MetricComparison,
-    MetricMean,
     MetricSummary,
-    NamedJudge,
-    Problem,
     Progress,
-    Project,
-    Query,
-    QueryDetail,
     Result,
     Row,
-    Source,
-    Tokens,
-    TraceState,
-    Track,
-    TrackDetail,
-    Usage,
 )
-from evalsvc_sdk.review_replies import (
+from evalsvc_sdk.replies.metrics import Definition, OwnMetric
+from evalsvc_sdk.replies.rankings import RankedMetric, RankedRun, RankedScore, Ranking
+from evalsvc_sdk.replies.reviews import (
     GoodRate,
     ImportedRatings,
     JudgeAgreement,
@@ -66,9 +51,20 @@ from evalsvc_sdk.review_replies import (
     ReviewerAgreement,
     ReviewQueue,
 )
-from evalsvc_sdk.shared_replies import Message
-from evalsvc_sdk.topic_replies import Topic, Topics
-from evalsvc_sdk.track_replies import Session
+from evalsvc_sdk.replies.shared import Judge, Message, NamedJudge, Problem, Project, Usage
+from evalsvc_sdk.replies.topics import Topic, Topics
+from evalsvc_sdk.replies.tracks import (
+    Bucket,
+    MetricMean,
+    Query,
+    QueryDetail,
+    Session,
+    Source,
+    Tokens,
+    TraceState,
+    Track,
+    TrackDetail,
+)
 
 # Importing OpenTelemetry, asyncio and tqdm takes time that a user of the client alone should not pay.
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import IO, Any
+from urllib.parse import quote
 
 import httpx
 
@@ -69,6 +70,11 @@ def may_use_proxy(url: httpx.URL) -> bool:
     except ValueError:
         return url.host.rpartition(".")[2] != "localhost"
     return not (address.is_loopback or address.is_unspecified)
+
+
+def segment(name: object) -> str:
+    """An id as one part of a path. httpx would resolve "..", and the request would be about a whole job or track."""
+    return quote(str(name), safe="").replace(".", "%2E")
 
 
 def given(params: dict[str, Any]) -> dict[str, Any]:

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from typing import Literal, TypedDict, Unpack, cast
-from urllib.parse import quote
 
-from evalsvc_sdk._http import Http
-from evalsvc_sdk.alert_replies import Alert, AlertEvent, CreatedAlert, Delivery
+from evalsvc_sdk._http import Http, segment
+from evalsvc_sdk.replies.alerts import Alert, AlertEvent, CreatedAlert, Delivery
 
 
 class AlertSettings(TypedDict, total=False):
@@ -54,4 +53,4 @@ class Alerts:
 
 
 def _path(track_uid: str, *rest: str) -> str:
-    return "/".join(quote(str(part), safe="") for part in ("", "tracks", track_uid, "alerts", *rest))
+    return "/".join(segment(part) for part in ("", "tracks", track_uid, "alerts", *rest))

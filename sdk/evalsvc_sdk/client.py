@@ -7,7 +7,7 @@ from evalsvc_sdk._http import Http
 from evalsvc_sdk.alerts import Alerts
 from evalsvc_sdk.jobs import Jobs
 from evalsvc_sdk.metrics import Metrics
-from evalsvc_sdk.shared_replies import NamedJudge, Project
+from evalsvc_sdk.replies.shared import NamedJudge, Project
 from evalsvc_sdk.tracks import Tracks
 
 

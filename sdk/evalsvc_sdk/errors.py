@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from evalsvc_sdk.replies import Job, Problem
+from evalsvc_sdk.replies.jobs import Job
+from evalsvc_sdk.replies.shared import Problem
 
 
 class EvalsvcError(Exception):

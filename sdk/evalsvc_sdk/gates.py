@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from evalsvc_sdk.replies import Job
+from evalsvc_sdk.replies.jobs import Job
 
 MAX_NULLS = 0.1
 MOSTLY = 0.5

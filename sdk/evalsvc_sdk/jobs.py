@@ -9,16 +9,17 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, Literal, TypedDict, Unpack, cast
-from urllib.parse import quote
 
-from evalsvc_sdk._http import Http, given
+from evalsvc_sdk._http import Http, given, segment
 from evalsvc_sdk.errors import ApiError, JobFailedError, NetworkError, ResultNotReadyError, WaitTimeoutError, may_pass
-from evalsvc_sdk.group_replies import Breakdown
-from evalsvc_sdk.metric_replies import Definition
-from evalsvc_sdk.ranking_replies import Ranking
-from evalsvc_sdk.replies import Comparison, CreatedJob, Estimate, FileRows, Job, JobStatus, Param, Result, Row
+from evalsvc_sdk.replies.comparisons import Comparison
+from evalsvc_sdk.replies.groups import Breakdown
+from evalsvc_sdk.replies.jobs import CreatedJob, Estimate, FileRows, Job, JobStatus, Result, Row
+from evalsvc_sdk.replies.metrics import Definition
+from evalsvc_sdk.replies.rankings import Ranking
+from evalsvc_sdk.replies.shared import Param
+from evalsvc_sdk.replies.topics import Topics
 from evalsvc_sdk.reviews import JobReviews
-from evalsvc_sdk.topic_replies import Topics
 
 JOBS = "/oneshot/jobs"
 FIRST_PAUSE_SECONDS = 0.1
@@ -239,12 +240,11 @@ def _opened(dataset: Dataset) -> Iterator[tuple[str, IO[bytes]]]:
 def _form_fields(options: UploadOptions, filename: str) -> dict[str, str]:
     if unknown := options.keys() - UploadOptions.__optional_keys__:
         raise TypeError(f"There is no option named {', '.join(sorted(unknown))}.")
-    objects = given({**options, "format": None, "mask": None})
+    objects = given({name: options.get(name) for name in ("columns", "params", "define")})
+    as_json = {name: json.dumps(dict(value)) for name, value in objects.items()}
     by_ending = "auto" if filename.lower().endswith(OTHER_ENDINGS) else None
-    fields = {name: json.dumps(dict(value)) for name, value in objects.items()}
-    return fields | given(
-        {"format": options.get("format") or by_ending, "mask": _with_commas(options.get("mask") or None)}
-    )
+    as_text = {"format": options.get("format") or by_ending, "mask": _with_commas(options.get("mask") or None)}
+    return as_json | given(as_text)
 
 
 def _with_commas(names: Iterable[str] | None) -> str | None:
@@ -252,4 +252,4 @@ def _with_commas(names: Iterable[str] | None) -> str | None:
 
 
 def _path(eval_uid: str) -> str:
-    return f"{JOBS}/{quote(str(eval_uid), safe='')}"
+    return f"{JOBS}/{segment(eval_uid)}"

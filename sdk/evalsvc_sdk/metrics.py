@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from typing import Unpack, cast
-from urllib.parse import quote
 
-from evalsvc_sdk._http import Http
-from evalsvc_sdk.metric_replies import Definition, OwnMetric
+from evalsvc_sdk._http import Http, segment
+from evalsvc_sdk.replies.metrics import Definition, OwnMetric
 
 METRICS = "/metrics"
 
@@ -35,4 +34,4 @@ class Metrics:
 
 
 def _path(name: str) -> str:
-    return f"{METRICS}/{quote(name, safe='')}"
+    return f"{METRICS}/{segment(name)}"

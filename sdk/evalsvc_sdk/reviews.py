@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any, cast
-from urllib.parse import quote
 
-from evalsvc_sdk._http import Http, given, timestamp
-from evalsvc_sdk.review_replies import ImportedRatings, NewReview, Review, ReviewAgreement, ReviewQueue
+from evalsvc_sdk._http import Http, given, segment, timestamp
+from evalsvc_sdk.replies.reviews import ImportedRatings, NewReview, Review, ReviewAgreement, ReviewQueue
 
 
 class Reviews:
@@ -32,7 +31,7 @@ class Reviews:
         return self._http.pages(f"{self._path}/reviews", "reviews", metric=metric, limit=page_size, **self._range)
 
     def delete(self, review_uid: str) -> None:
-        self._http.request("DELETE", f"{self._path}/reviews/{quote(str(review_uid), safe='')}")
+        self._http.request("DELETE", f"{self._path}/reviews/{segment(review_uid)}")
 
     def agreement(self, metric: str) -> ReviewAgreement:
         """How well the judge agrees with people, and the share that they would call good."""

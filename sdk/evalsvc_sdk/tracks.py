@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import IO, Any, Literal, TypedDict, Unpack, cast
-from urllib.parse import quote
 
-from evalsvc_sdk._http import Http, given, timestamp
+from evalsvc_sdk._http import Http, given, segment, timestamp
 from evalsvc_sdk._safety import logger
-from evalsvc_sdk.group_replies import Breakdown
+from evalsvc_sdk.replies.groups import Breakdown
+from evalsvc_sdk.replies.topics import Topics
+from evalsvc_sdk.replies.tracks import Bucket, Query, QueryDetail, Session, TraceState, Track, TrackDetail
 from evalsvc_sdk.reviews import Reviews
-from evalsvc_sdk.topic_replies import Topics
-from evalsvc_sdk.track_replies import Bucket, Query, QueryDetail, Session, TraceState, Track, TrackDetail
 
 TRACKS = "/tracks"
 
@@ -93,7 +92,7 @@ class Tracks:
 
     def session(self, track_uid: str, session_id: str) -> Session:
         """The queries of one conversation, oldest first."""
-        return cast(Session, self._http.request("GET", f"{_path(track_uid)}/sessions/{_segment(session_id)}"))
+        return cast(Session, self._http.request("GET", f"{_path(track_uid)}/sessions/{segment(session_id)}"))
 
     def feedback(
         self, track_uid: str, trace_id: str, good: bool, comment: str | None = None, *, position: int = 0
@@ -122,12 +121,12 @@ class Tracks:
 
     def query(self, track_uid: str, trace_id: str, position: int = 0) -> QueryDetail:
         """One query in full. Until it is scored this raises `ApiError` with a 404 that names the trace's state."""
-        path = f"{_path(track_uid)}/queries/{_segment(trace_id)}"
+        path = f"{_path(track_uid)}/queries/{segment(trace_id)}"
         return cast(QueryDetail, self._http.request("GET", path, params={"position": position}))
 
     def erase_trace(self, track_uid: str, trace_id: str) -> None:
         """Erase one trace for good, with all of its queries. An unknown one raises `ApiError` with a 404."""
-        self._http.request("DELETE", f"{_path(track_uid)}/queries/{_segment(trace_id)}")
+        self._http.request("DELETE", f"{_path(track_uid)}/queries/{segment(trace_id)}")
 
     def erase(self, track_uid: str, metadata: Mapping[str, str | int]) -> int:
         """Erase every trace that has all of this metadata, such as `{"user.id": "u7"}`. Returns their number."""
@@ -135,19 +134,14 @@ class Tracks:
         return int(reply["erased"])
 
 
-def _segment(text: str) -> str:
-    """The HTTP client would resolve an id such as "..", and the request would then be about the whole track."""
-    return quote(text, safe="").replace(".", "%2E")
-
-
 def _path(track_uid: str) -> str:
-    return f"{TRACKS}/{quote(str(track_uid), safe='')}"
+    return f"{TRACKS}/{segment(track_uid)}"
 
 
 def _parameters(filters: Filters) -> dict[str, Any]:
     if unknown := filters.keys() - Filters.__optional_keys__:
         raise TypeError(f"There is no filter named {', '.join(sorted(unknown))}.")
-    renamed = {"search": None, "metadata": None, "q": filters.get("search")}
+    as_named = {name: value for name, value in filters.items() if name not in ("search", "metadata")}
     times = {"since": timestamp(filters.get("since")), "until": timestamp(filters.get("until"))}
     metadata = {f"meta.{key}": value for key, value in (filters.get("metadata") or {}).items()}
-    return given({**filters, **renamed, **times, **metadata})
+    return given({**as_named, "q": filters.get("search"), **times, **metadata})

@@ -3,7 +3,7 @@
 import pytest
 
 from evalsvc.cli import accounts as commands
-from evalsvc.cli import demo_account
+from evalsvc.cli.demo import account as demo_account
 from evalsvc.cli.errors import CommandError
 from evalsvc.core import accounts
 from tests.support.factories import UserFactory

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from evalsvc.cli.demo import show_demo
+from evalsvc.cli.demo.run import show_demo
 from evalsvc.scoring.metrics import STANDARD
 from evalsvc_sdk import Client
 from tests.support.server import EVALSVC, command_env, migrated, run_cli

@@ -11,8 +11,8 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from evalsvc.cli.demo_reviews import REVIEWS
-from evalsvc.cli.demo_traffic import EXAMPLE_QUERIES, QUERIES
+from evalsvc.cli.demo.reviews import REVIEWS
+from evalsvc.cli.demo.traffic import EXAMPLE_QUERIES, QUERIES
 from evalsvc.core.made_up import MADE_UP_REVIEWER
 from evalsvc.scoring.metrics import STANDARD
 from tests.support.browser import chromium, sign_in

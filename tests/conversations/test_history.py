@@ -9,8 +9,8 @@ from ragas.dataset_schema import EvaluationDataset, MultiTurnSample
 from ragas.messages import AIMessage, HumanMessage, ToolCall, ToolMessage
 
 from evalsvc.scoring.conversation import as_history
-from oneshot.dataset import read_dataset
-from oneshot.problems import DatasetError
+from oneshot.datasets.problems import DatasetError
+from oneshot.datasets.reader import read_dataset
 
 SAID = (("user", "Can I borrow books?"), ("assistant", "Yes. It's free."))
 HISTORY = [{"role": role, "content": content} for role, content in SAID]

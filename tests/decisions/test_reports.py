@@ -246,5 +246,5 @@ def test_latest_finds_a_baseline_to_compare_an_own_metric_with(evalsvc, remote, 
 
     assert evalsvc("latest", "--param=branch=main").stdout == f"{newer}\n"
     assert (none.exit_code, none.stdout) == (3, "")
-    assert results(run.stdout) == {"rows.jsonl (candidate 1)": "passed", "rows.jsonl (candidate 2)": "failure"}
+    assert results(run.stdout) == {"rows.jsonl (run 2)": "passed", "rows.jsonl (run 3)": "failure"}
     assert "birds is worse by 1.000" in run.stderr

@@ -20,8 +20,8 @@ from evalsvc.core.masking import masker_of
 from evalsvc.core.work import judging
 from evalsvc.scoring.masking import KINDS
 from evalsvc_sdk import Client, evaluate
+from oneshot.datasets.problems import MAX_QUOTED
 from oneshot.models import Job
-from oneshot.problems import MAX_QUOTED
 from oneshot.services import score_again
 from tests.decisions.kit import receiving
 from tests.support.api import PREFIX, work

@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 from evalsvc.core.files.limits import MAX_BYTES, MAX_ROWS, MAX_VALUES
 from evalsvc.scoring.columns import COLUMNS
 from evalsvc.scoring.samples import Sample
-from oneshot.dataset import DatasetRow, read_dataset
-from oneshot.fields import MAX_CONTEXTS
-from oneshot.formats.values import MAX_DEPTH
-from oneshot.problems import DatasetError
+from oneshot.datasets.fields import MAX_CONTEXTS
+from oneshot.datasets.formats.values import MAX_DEPTH
+from oneshot.datasets.problems import DatasetError
+from oneshot.datasets.reader import read_dataset
+from oneshot.datasets.rows import DatasetRow
 
 ROW = '{"user_input":"q","response":"a"}'
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]

@@ -17,10 +17,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evalsvc.core.files.limits import MAX_ROWS, MAX_VALUES
-from oneshot.dataset import read_dataset
-from oneshot.formats import format_of
-from oneshot.preview import preview
-from oneshot.problems import DatasetError
+from oneshot.datasets.formats import format_of
+from oneshot.datasets.preview import preview
+from oneshot.datasets.problems import DatasetError
+from oneshot.datasets.reader import read_dataset
 
 ROWS = [
     {

@@ -20,8 +20,8 @@ UNDER_A_CAP = """
 import json, resource, sys
 from pathlib import Path
 resource.setrlimit(resource.RLIMIT_DATA, (400 << 20, 400 << 20))
-from oneshot.dataset import read_dataset
-from oneshot.problems import DatasetError
+from oneshot.datasets.reader import read_dataset
+from oneshot.datasets.problems import DatasetError
 outcomes = {}
 for path in Path(sys.argv[1]).iterdir():
     try:

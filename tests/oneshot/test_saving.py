@@ -14,6 +14,7 @@ from evalsvc.core.files import storage, uploads
 from oneshot import saving
 from oneshot.deletion import purge_deleted_jobs
 from oneshot.models import Job, Row
+from oneshot.planning import Upload
 from oneshot.services import create_job
 from oneshot.work import measure
 from tests.support.api import work
@@ -133,7 +134,7 @@ def test_a_small_file_that_unpacks_to_much_is_read_and_saved_as_a_large_one(api,
     intervals = []
     monkeypatch.setattr(sys, "setswitchinterval", intervals.append)
 
-    create_job(Job.objects.get(uid=api.submit([RowFactory()])).project, file, format="parquet")
+    create_job(Job.objects.get(uid=api.submit([RowFactory()])).project, Upload(file, format="parquet"))
 
     assert file.size < uploads.SMALL_UPLOAD_BYTES
     assert intervals.count(uploads.SWITCH_SECONDS) == 2

@@ -20,6 +20,9 @@ class Scripted(BaseHTTPRequestHandler):
     def do_POST(self):
         self.do_GET()
 
+    def do_DELETE(self):
+        self.do_GET()
+
     def log_message(self, *arguments):
         pass
 

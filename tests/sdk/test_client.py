@@ -104,3 +104,13 @@ def test_only_another_format_adds_a_field_to_an_upload(scripted, client, tmp_pat
     scripted.replies = [COMPLETED]
     client.jobs.create(tmp_path / name)
     assert re.findall(rb' name="(\w+)"', scripted.body) == [*fields, b"file"]
+
+
+def test_an_id_of_two_dots_cannot_delete_the_job_or_track_above_it(scripted, client):
+    scripted.replies = [(200, {"message": "Deleted"})] * 2
+
+    client.alerts.delete("uid", "..")
+    client.jobs.reviews("uid").delete("..")
+
+    paths = [path.removeprefix("/api/v1/eval") for path, _ in scripted.requests]
+    assert paths == ["/tracks/uid/alerts/%2E%2E", "/oneshot/jobs/uid/reviews/%2E%2E"]

@@ -4,25 +4,24 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('tracking', '0016_feedback'),
+        ("tracking", "0016_feedback"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='trace',
-            name='history',
-            field=models.JSONField(help_text='The earlier turns that it was judged with.', null=True),
+            model_name="trace",
+            name="history",
+            field=models.JSONField(help_text="The earlier turns that it was judged with.", null=True),
         ),
         migrations.AddField(
-            model_name='trace',
-            name='standalone_question',
-            field=models.TextField(help_text='What the metrics read, if there is a history.', null=True),
+            model_name="trace",
+            name="standalone_question",
+            field=models.TextField(help_text="What the metrics read, if there is a history.", null=True),
         ),
         migrations.AddField(
-            model_name='track',
-            name='mask',
-            field=models.JSONField(default=list, help_text='The kinds of personal data that are never stored.'),
+            model_name="track",
+            name="mask",
+            field=models.JSONField(default=list, help_text="The kinds of personal data that are never stored."),
         ),
     ]

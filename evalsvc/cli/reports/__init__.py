@@ -1,1 +1,1 @@
-"""Reports for a reviewer or a program. `docs/ci.md` describes them."""
+"""What `eval` and `compare` print. `job.py` and `comparison.py` choose the format, which `docs/ci.md` describes."""

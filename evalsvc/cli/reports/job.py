@@ -2,28 +2,28 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
 
 from evalsvc.cli.errors import CommandError
-from evalsvc.cli.ratings import agreement_lines
-from evalsvc.cli.report import (
+from evalsvc.cli.reports import markdown, verdicts
+from evalsvc.cli.reports.agreement_text import agreement_lines
+from evalsvc.cli.reports.formats import Format, print_json
+from evalsvc.cli.reports.job_text import (
     diagnoses_line,
     lower_is_better,
     print_estimate,
     print_report,
-    score_text,
-    section,
     skipped_lines,
+    worst_rows,
 )
-from evalsvc.cli.reports import markdown, verdicts
-from evalsvc.cli.reports.formats import Format, print_json
 from evalsvc.cli.reports.junit import print_junit
 from evalsvc.cli.reports.markdown import SIGNS, text
+from evalsvc.cli.reports.plain import section
 from evalsvc.cli.reports.verdicts import Status, Verdict
-from evalsvc.cli.terminal import excerpt, write_lines
+from evalsvc.cli.terminal import write_lines
 from evalsvc.scoring.metrics import lead_metric
 from evalsvc.scoring.planner import NOT_ASKED_FOR
 from evalsvc_sdk import Client, Estimate, Job, Row
+from evalsvc_sdk.text import excerpt, score_text
 
 WORST_ROWS = 5
 
@@ -43,9 +43,9 @@ def print_job(
             report = {**job, "checks": [{"name": name, "failure": failure} for name, failure in checks.items()]}
             print_json(report | ({"agreement": agreements} if agreements else {}))
         case Format.MARKDOWN:
-            markdown.print_markdown(list(_markdown(job, found, *_worst_rows(client, job, found))))
+            markdown.print_markdown(list(_markdown(job, found, *_rows_to_show(client, job, found))))
         case Format.JUNIT:
-            details = list(_details(job, *_worst_rows(client, job, found)))
+            details = list(_details(job, *_rows_to_show(client, job, found)))
             print_junit("evalsvc.eval", [(verdict, details) for verdict in found])
 
 
@@ -59,12 +59,12 @@ def print_dry_run(estimate: Estimate, report_format: Format) -> None:
             raise CommandError("A dry run has no verdict to report, so its --format is text or json.")
 
 
-def _worst_rows(client: Client, job: Job, found: Sequence[Verdict]) -> tuple[str, list[Row]]:
-    """By a metric that failed the gate, if one did. A check's name starts with its metric."""
+def _rows_to_show(client: Client, job: Job, found: Sequence[Verdict]) -> tuple[str, list[Row]]:
+    """The worst, by a metric that failed the gate if one did. A check's name starts with its metric."""
     summary = job["summary"] or {}
     failed = [verdict.subject.split()[0] for verdict in found if verdict.status == Status.FAILED]
     metric = lead_metric([name for name in failed if name in summary] or list(summary), summary)
-    rows = islice(client.jobs.rows(job["eval_uid"], worst=metric, page_size=WORST_ROWS), WORST_ROWS)
+    rows = worst_rows(client, job, metric, WORST_ROWS)
     perfect = 0 if metric in lower_is_better(job) else 1
     return metric, [row for row in rows if row["metrics"].get(metric) != perfect]
 

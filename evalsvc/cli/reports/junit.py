@@ -6,7 +6,7 @@ from itertools import islice
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from evalsvc.cli.reports.verdicts import Status, Verdict
-from evalsvc.cli.terminal import excerpt, harmless
+from evalsvc_sdk.text import excerpt, harmless
 
 MAX_REASONS = 10
 MAX_LINES = 150

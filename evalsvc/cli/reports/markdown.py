@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 
 from evalsvc.cli.reports.verdicts import Status
-from evalsvc.cli.terminal import excerpt, harmless, write_lines
+from evalsvc.cli.terminal import write_lines
+from evalsvc_sdk.text import excerpt, harmless
 
 # A comment on GitHub holds 65,536 characters. This leaves room for a workflow to add some of its own.
 MAX_BYTES = 60_000

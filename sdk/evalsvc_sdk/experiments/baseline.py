@@ -16,7 +16,8 @@ from evalsvc_sdk.errors import ApiError, ConfigurationError, EvalsvcError, Resul
 from evalsvc_sdk.experiments.evaluation import Evaluation
 from evalsvc_sdk.experiments.service import find_command
 from evalsvc_sdk.experiments.values import Columns, json_line
-from evalsvc_sdk.replies import Comparison, Job, Result
+from evalsvc_sdk.replies.comparisons import Comparison
+from evalsvc_sdk.replies.jobs import Job, Result
 
 EarlierRun = Evaluation | Job | Result | UUID | str | os.PathLike[str]
 

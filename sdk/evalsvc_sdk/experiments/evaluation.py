@@ -10,10 +10,11 @@ from evalsvc_sdk.experiments import report
 from evalsvc_sdk.experiments.answers import ERROR
 from evalsvc_sdk.experiments.functions import SCORE_PREFIX
 from evalsvc_sdk.experiments.service import Service
-from evalsvc_sdk.experiments.tables import Section, as_html, as_text, harmless
+from evalsvc_sdk.experiments.tables import Section, as_html, as_text, safe_line
 from evalsvc_sdk.experiments.values import Columns, data_frame, json_line
 from evalsvc_sdk.gates import MAX_NULLS, Requirement, empty_answers
-from evalsvc_sdk.replies import Comparison, Job, MetricSummary, Result, Row
+from evalsvc_sdk.replies.comparisons import Comparison
+from evalsvc_sdk.replies.jobs import Job, MetricSummary, Result, Row
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -57,7 +58,7 @@ class Evaluation:
         unmet = {each: failure for each in parsed if (failure := each.failure(self.job, max_nulls))}
         if failures := [*unmet.values(), *self._other_failures(max_nulls)]:
             focus = list(dict.fromkeys(requirement.metric for requirement in unmet))
-            raise AssertionError("\n".join([*map(harmless, failures), "", as_text(self._sections(focus))]))
+            raise AssertionError("\n".join([*map(safe_line, failures), "", as_text(self._sections(focus))]))
 
     def to_pandas(self) -> Any:
         """One row for each question, with a column for each metric. A null is NaN, and `null_reasons` says why."""

@@ -12,7 +12,7 @@ from evalsvc_sdk.experiments.answers import ERROR
 from evalsvc_sdk.experiments.calls import ROW_FAILURES, Caller, describe
 from evalsvc_sdk.experiments.progress import Progress
 from evalsvc_sdk.experiments.values import Columns, plain
-from evalsvc_sdk.metric_replies import Definition
+from evalsvc_sdk.replies.metrics import Definition
 
 Function = Callable[[Columns], Any]
 Metric = str | Function | Mapping[str, Function]

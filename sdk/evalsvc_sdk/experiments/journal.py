@@ -11,7 +11,7 @@ from pathlib import Path
 
 from evalsvc_sdk.experiments.answers import Answer
 from evalsvc_sdk.experiments.values import Columns, json_line
-from evalsvc_sdk.replies import Param
+from evalsvc_sdk.replies.shared import Param
 
 
 class Journal:

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from tqdm import tqdm
 
-from evalsvc_sdk.experiments.tables import harmless
+from evalsvc_sdk.experiments.tables import safe_line
 
 
 @dataclass(frozen=True)
@@ -22,4 +22,4 @@ class Progress:
 
     def note(self, line: str) -> None:
         if self.shown:
-            tqdm.write(harmless(line), file=sys.stderr)
+            tqdm.write(safe_line(line), file=sys.stderr)

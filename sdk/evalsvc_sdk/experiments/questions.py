@@ -11,7 +11,7 @@ from typing import Any
 from evalsvc_sdk.client import Client
 from evalsvc_sdk.errors import ApiError
 from evalsvc_sdk.experiments.values import Columns, as_jsonl, fields_of, folded, plain, records_of
-from evalsvc_sdk.replies import FileRows
+from evalsvc_sdk.replies.jobs import FileRows
 
 # A DataFrame is iterable too.
 Data = str | os.PathLike[str] | Iterable[Any]

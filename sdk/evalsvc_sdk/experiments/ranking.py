@@ -8,10 +8,11 @@ from typing import Any
 from evalsvc_sdk.experiments.evaluation import Evaluation
 from evalsvc_sdk.experiments.report import params_text
 from evalsvc_sdk.experiments.service import Service
-from evalsvc_sdk.experiments.tables import Section, as_html, as_text, excerpt, interval_text, score_text
+from evalsvc_sdk.experiments.tables import Section, as_html, as_text, cell
 from evalsvc_sdk.experiments.values import data_frame
-from evalsvc_sdk.ranking_replies import RankedRun, Ranking
-from evalsvc_sdk.replies import Job
+from evalsvc_sdk.replies.jobs import Job
+from evalsvc_sdk.replies.rankings import RankedRun, Ranking
+from evalsvc_sdk.text import interval_text, score_text
 
 VERDICTS = {
     "best": "best",
@@ -86,14 +87,14 @@ class Leaderboard:
             yield Section("Warnings", warnings)
 
     def _labels(self) -> list[str]:
-        """What tells each run from the others: its name and params, or else the start of its id."""
+        """What tells each run from the others: its name and params, or else the number that the warnings give it."""
         names_differ = len({run["name"] for run in self.runs}) > 1
         labels = [
-            f"{excerpt(run['name']) if names_differ else ''} {params_text(run['params'])}".strip() for run in self.runs
+            f"{cell(run['name']) if names_differ else ''} {params_text(run['params'])}".strip() for run in self.runs
         ]
         counts = Counter(labels)
         return [
-            label if label and counts[label] == 1 else f"{label} {str(run['eval_uid'])[:8]}".strip()
+            label if label and counts[label] == 1 else f"{label or cell(run['name'])} (run {run['position'] + 1})"
             for label, run in zip(labels, self.runs, strict=True)
         ]
 

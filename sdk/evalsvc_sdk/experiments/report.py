@@ -6,8 +6,10 @@ from statistics import median
 
 from evalsvc_sdk.experiments.answers import ERROR, LATENCY
 from evalsvc_sdk.experiments.functions import SCORE_PREFIX
-from evalsvc_sdk.experiments.tables import Section, excerpt, interval_text, score_text
-from evalsvc_sdk.replies import ChangedRow, Comparison, Result, Row
+from evalsvc_sdk.experiments.tables import Section, cell
+from evalsvc_sdk.replies.comparisons import ChangedRow, Comparison
+from evalsvc_sdk.replies.jobs import Result, Row
+from evalsvc_sdk.text import delta_text, excerpt, interval_text, moves_text, score_text
 
 ROWS_SHOWN = 5
 ERROR_WIDTH = 160
@@ -52,7 +54,7 @@ def _overview(result: Result) -> Section:
 def _app_failures(rows: Sequence[Row]) -> Iterator[Section]:
     if failed := [row for row in rows if ERROR in row["metadata"]]:
         table = [
-            [str(row["row_id"]), excerpt(row["user_input"]), excerpt(row["metadata"][ERROR], ERROR_WIDTH)]
+            [str(row["row_id"]), cell(row["user_input"]), excerpt(row["metadata"][ERROR], ERROR_WIDTH)]
             for row in failed[:ROWS_SHOWN]
         ]
         heading = f"The app failed on {len(failed)} of {len(rows)} rows, which count as empty answers"
@@ -73,7 +75,7 @@ def _scores(result: Result) -> Section:
 def _function_failures(result: Result) -> Iterator[Section]:
     answered = [row["metadata"] for row in result["rows"] if ERROR not in row["metadata"]]
     for name in result["summary"]:
-        reasons = Counter(cell for row in answered if isinstance(cell := row.get(SCORE_PREFIX + name), str))
+        reasons = Counter(score for row in answered if isinstance(score := row.get(SCORE_PREFIX + name), str))
         if reasons:
             table = [[str(count), excerpt(reason, ERROR_WIDTH)] for reason, count in reasons.most_common(ROWS_SHOWN)]
             heading = f"{name} gave no boolean or number from 0 to 1 on {reasons.total()} of {len(answered)} answers"
@@ -84,7 +86,7 @@ def _comparison(comparison: Comparison) -> Iterator[Section]:
     table = [["metric", "baseline", "now", "change", "95% interval", "pairs", "verdict"]]
     for name, metric in comparison["metrics"].items():
         means = score_text(metric["baseline"]), score_text(metric["candidate"])
-        change = "-" if metric["delta"] is None else f"{metric['delta']:+.3f}"
+        change = delta_text(metric["delta"])
         verdict = metric["verdict"].replace("_", " ")
         table.append([name, *means, change, interval_text(metric["ci95"], "+"), str(metric["count"]), verdict])
     findings = comparison["regressions"] + comparison["doubts"] + comparison["warnings"]
@@ -95,9 +97,7 @@ def _comparison(comparison: Comparison) -> Iterator[Section]:
 
 
 def _loss(change: ChangedRow) -> list[str]:
-    lost = [f"lost: {change['reason']}"] if change["reason"] else []
-    deltas = [f"{name} {delta:+.2f}" for name, delta in change["deltas"].items()]
-    return [str(change["candidate"]["row_id"]), excerpt(change["user_input"]), ", ".join(lost + deltas)]
+    return [str(change["candidate"]["row_id"]), cell(change["user_input"]), moves_text(change)]
 
 
 def _worst_rows(result: Result, metric: str) -> Iterator[Section]:
@@ -105,7 +105,7 @@ def _worst_rows(result: Result, metric: str) -> Iterator[Section]:
     scored = [(score, row) for row in result["rows"] if (score := row["metrics"].get(metric)) is not None]
     worst = sorted((each for each in scored if each[0] != perfect), key=lambda each: -abs(each[0] - perfect))
     table = [
-        [str(row["row_id"]), score_text(score), excerpt(row["user_input"]), excerpt(row["response"] or "-")]
+        [str(row["row_id"]), score_text(score), cell(row["user_input"]), cell(row["response"] or "-")]
         for score, row in worst[:ROWS_SHOWN]
     ]
     if table:

@@ -20,8 +20,8 @@ from evalsvc_sdk.experiments.questions import Data, read_questions, without_flag
 from evalsvc_sdk.experiments.scoring import Scoring
 from evalsvc_sdk.experiments.service import Service
 from evalsvc_sdk.experiments.values import plain
-from evalsvc_sdk.metric_replies import Definition
-from evalsvc_sdk.replies import Param
+from evalsvc_sdk.replies.metrics import Definition
+from evalsvc_sdk.replies.shared import Param
 
 MAX_NAME_CHARS = 200
 

@@ -11,7 +11,8 @@ from evalsvc_sdk.experiments.functions import Metrics
 from evalsvc_sdk.experiments.progress import Progress
 from evalsvc_sdk.experiments.values import Columns, as_jsonl
 from evalsvc_sdk.jobs import UploadOptions
-from evalsvc_sdk.replies import Job, Param
+from evalsvc_sdk.replies.jobs import Job
+from evalsvc_sdk.replies.shared import Param
 
 RETRIEVAL_METRICS = ["retrieval_recall", "retrieval_precision", "retrieval_mrr", "retrieval_ndcg"]
 # All that an app might return, for finding out what could not be scored even then.

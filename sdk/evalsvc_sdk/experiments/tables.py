@@ -1,12 +1,12 @@
 """Lays a report out for a terminal or a notebook. Whatever it holds may be the user's text, and stays text."""
 
 import html
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-# Control characters start escape sequences, and the overrides reorder the text that follows them.
-UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from evalsvc_sdk.text import aligned, excerpt, harmless, one_line, printable
+
+CELL_CHARS = 60
 
 
 @dataclass(frozen=True)
@@ -18,21 +18,12 @@ class Section:
     table: Sequence[Sequence[str]] = ()
 
 
-def harmless(text: str) -> str:
-    return UNSAFE.sub("\ufffd", " ".join(text.split()))
+def cell(text: str) -> str:
+    return excerpt(text, CELL_CHARS)
 
 
-def excerpt(text: str, width: int = 60) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= width else line[: width - 3] + "..."
-
-
-def score_text(value: float | None) -> str:
-    return "-" if value is None else f"{value:.3f}"
-
-
-def interval_text(interval: Sequence[float] | None, sign: str = "") -> str:
-    return f"[{interval[0]:{sign}.3f}, {interval[1]:{sign}.3f}]" if interval else "-"
+def safe_line(text: str) -> str:
+    return harmless(one_line(text))
 
 
 def as_text(sections: Iterable[Section]) -> str:
@@ -45,11 +36,9 @@ def as_html(sections: Iterable[Section]) -> str:
 
 
 def _text_lines(section: Section) -> Iterator[str]:
-    yield harmless(section.heading)
-    yield from (f"  {harmless(line)}" for line in section.lines)
-    table = [[harmless(cell) for cell in row] for row in section.table]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    yield from (f"  {'  '.join(map(str.ljust, row, widths))}".rstrip() for row in table)
+    yield safe_line(section.heading)
+    table = aligned([list(map(one_line, row)) for row in section.table])
+    yield from (harmless(f"  {line}") for line in [*map(one_line, section.lines), *table])
 
 
 def _html_section(section: Section) -> str:
@@ -62,8 +51,8 @@ def _html_section(section: Section) -> str:
 
 
 def _html_row(tag: str, cells: Sequence[str]) -> str:
-    return f"<tr>{''.join(_element(tag, cell) for cell in cells)}</tr>"
+    return f"<tr>{''.join(_element(tag, text) for text in cells)}</tr>"
 
 
 def _element(tag: str, text: str) -> str:
-    return f'<{tag} style="text-align: left">{html.escape(harmless(text))}</{tag}>'
+    return f'<{tag} style="text-align: left">{html.escape(printable(one_line(text)))}</{tag}>'

@@ -1,0 +1,1 @@
+"""What `evalsvc serve --demo` shows. `run.py` is the way in."""
