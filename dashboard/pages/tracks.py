@@ -39,7 +39,7 @@ def track(request: PageRequest, track_uid: str) -> HttpResponse:
     track = selectors.track_of(request.project, track_uid)
     health = health_of(track)
     started = health.traces[TraceState.SCORED] > 0
-    context = standing(track, health) | {"states": STATES, "started": started, "pace": pace_of(track)}
+    context: dict[str, Any] = standing(track, health) | {"states": STATES, "started": started, "pace": pace_of(track)}
     if is_poll(request):
         first_score_came = started and "started" not in request.GET
         return HttpResponseClientRefresh() if first_score_came else render(request, STATES_PART, context)
