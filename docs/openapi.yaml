@@ -1,7 +1,7 @@
 openapi: 3.0.3
 info:
   title: evalsvc
-  version: 0.1.0
+  version: 0.2.0
   description: Scores the answers of RAG systems, from datasets and from traces. Every
     route also answers without its leading `/api`. Later releases may add keys to
     any reply, and values to any enum but `JobStatus`.
