@@ -1,4 +1,7 @@
-"""Programs that were written against a release keep working. Its source comes from the repository's history."""
+"""Programs that were written against a release keep working.
+
+Its OpenAPI document is in `openapi`, and its source comes from the repository's history.
+"""
 
 import copy
 import io
@@ -14,8 +17,11 @@ from tests.openapi.kit import DOCUMENT
 from tests.support.factories import RowFactory, jsonl
 from tests.support.server import command_env
 from tests.support.stub import ROOT
+from tests.upgrade.stores import DOCUMENTS, RELEASES
 
-RELEASES = ["e6e3613"]
+VERSIONS = sorted(document.stem for document in DOCUMENTS.iterdir())
+# Releases that are not the commit of their stores.
+COMMITS = {"0.1.0": "e6e3613"}
 SDK_PROGRAM = """
 import io, time, evalsvc_sdk
 from evalsvc_sdk import ApiError, Client, flush, instrument, record_query
@@ -48,24 +54,35 @@ with Client() as client:
 """
 
 
-@pytest.fixture(scope="module", params=RELEASES)
+def commit_of(version):
+    """A commit cannot name itself, so a release is known as the one that holds its last recording."""
+    command = ["git", "log", "-1", "--format=%H", "--", RELEASES / f"{version}-sqlite"]
+    return COMMITS.get(version) or subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout.strip()
+
+
+@pytest.fixture(scope="module", params=VERSIONS)
 def source(request, tmp_path_factory):
-    command = ["git", "archive", request.param, "evalsvc", "sdk", "docs/openapi.yaml"]
+    command = ["git", "archive", commit_of(request.param), "evalsvc", "sdk"]
     archive = subprocess.run(command, cwd=ROOT, capture_output=True)
     if archive.returncode:
-        pytest.skip(f"this checkout lacks the commit {request.param}")
+        pytest.skip(f"this checkout lacks the commit of {request.param}")
     folder = tmp_path_factory.mktemp("release")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder, filter="data")
     return folder
 
 
+@pytest.fixture(scope="module")
+def key(server):
+    return server.key("veteran")
+
+
 @pytest.fixture
-def run_then(source, server, tmp_path):
+def run_then(source, server, key, tmp_path):
     """Runs Python with the release's packages, against today's server. The ids bring metrics that it never knew."""
     rows = RowFactory.build_batch(3, retrieved_context_ids=[1, 2], reference_context_ids=[2])
     (tmp_path / "answers.jsonl").write_bytes(jsonl(rows))
-    env = {"PYTHONPATH": f"{source}:{source}/sdk", "EVALSVC_URL": server.url, "EVALSVC_API_KEY": server.key("veteran")}
+    env = {"PYTHONPATH": f"{source}:{source}/sdk", "EVALSVC_URL": server.url, "EVALSVC_API_KEY": key}
 
     def run(program, *arguments):
         command = [sys.executable, "-c", program, *arguments]
@@ -98,8 +115,9 @@ def test_its_command(run_then, source):
         assert evalsvc("compare", side, side, "--fail-on-regression").returncode == 0
 
 
-def test_nothing_in_its_openapi_document_is_broken(source):
-    then = yaml.safe_load((source / "docs/openapi.yaml").read_text())
+@pytest.mark.parametrize("version", VERSIONS)
+def test_nothing_in_its_openapi_document_is_broken(version):
+    then = yaml.load((DOCUMENTS / f"{version}.yaml").read_text(), yaml.CSafeLoader)
 
     assert list(Change(then, DOCUMENT).breaks()) == []
 
