@@ -8,6 +8,7 @@ from django.db.models.lookups import IsNull
 from evalsvc.core.data.metadata import MetadataText
 from evalsvc.scoring.columns import ANSWERABLE, META
 from evalsvc.scoring.metrics import STANDARD
+from evalsvc.scoring.planner import plan
 from tracking.models import Trace, TraceState, Track
 
 RECENT_QUERIES = 50
@@ -35,6 +36,13 @@ def missing_from_track(track: Track) -> Missing:
 def missing_from_query(track: Track, trace: Trace) -> Missing:
     sample = trace.sample
     return metrics_needing(track, [column for column in _inputs(track) if not sample.has(column)])
+
+
+def usual_metrics(track: Track) -> tuple[str, ...]:
+    """The built-in ones that the newest queries allow, and always those of a question, its contexts and an answer."""
+    recent = recent_queries(track)
+    sent = [column for column in SENT if _was_sent(recent, column)]
+    return plan({"user_input", "response", "retrieved_contexts", *sent}).metrics
 
 
 def _inputs(track: Track) -> list[str]:

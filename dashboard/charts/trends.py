@@ -34,12 +34,13 @@ def trends(buckets: list[Bucket], unit: str, since: datetime, until: datetime, t
     metrics = in_order(name for bucket in buckets for name in bucket["metrics"] if name != USER_FEEDBACK)
     start, end = max(since, buckets[0]["start"]), min(until, last + step)
     changes = list(track.judge_changes.filter(at__gte=start, at__lt=end).order_by("at"))
-    own = (track.own_metrics[name] for name in metrics if name in track.own_metrics)
+    own = [track.own_metrics[name] for name in metrics if name in track.own_metrics]
     marks = [round((change.at - first) / step * width, 2) for change in changes]
     leading, others = _charts(slots, metrics, track, marks)
     return {
         "bucket": unit,
         "judge_changes": changes,
+        "has_own_metrics": bool(own),
         "redefined": [metric for metric in own if metric.redefined_at and start <= metric.redefined_at < end],
         "leading": leading,
         "others": others,

@@ -13,6 +13,7 @@ from evalsvc.core.models import KeyScope
 from evalsvc.scoring.config import DEFAULT
 from evalsvc.scoring.masking import KINDS
 from evalsvc.scoring.metrics import METRICS
+from tracking.inputs import usual_metrics
 from tracking.models import QueryStatus, Track
 from tracking.serializers import NewTrack
 
@@ -145,17 +146,25 @@ class TrackSettings(TrackName):
         label="Check answers against the prompt's text when a query records no documents", required=False
     )
     mask = mask_boxes("Replaced with placeholders in traces that arrive from now on. Stored ones stay as they are.")
-    metrics = metric_boxes("With none ticked, all the built-in ones that a query allows are scored.")
+    metrics = metric_boxes(
+        "With none ticked, all the built-in ones that a query allows are scored. "
+        "Tick your own, and those in use are ticked with it when you save."
+    )
 
     def __init__(self, values: Any, track: Track) -> None:
         super().__init__(values, initial=forms.model_to_dict(track))
+        self.track = track
         self.fields["metrics"].choices = [  # type: ignore[attr-defined]
             (name, label(name) + "".join(note for column, note in SELDOM_SENT.items() if column in metric.inputs))
             for name, metric in catalogue_of(track.project).items()
         ]
 
     def clean_metrics(self) -> list[str] | None:
-        return self.cleaned_data["metrics"] or None
+        ticked: list[str] = self.cleaned_data["metrics"]
+        # No box was ticked while all were scored, so a first tick on one's own metric must not switch those off.
+        if ticked and not self.track.metrics and METRICS.keys().isdisjoint(ticked):
+            return [*usual_metrics(self.track), *ticked]
+        return ticked or None
 
 
 class QueryFilters(Form):

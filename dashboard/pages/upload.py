@@ -18,13 +18,14 @@ from rest_framework.exceptions import APIException
 
 from dashboard.pages.base import PageRequest, is_poll
 from dashboard.pages.forms import ChoosesJudge, mask_boxes, metric_boxes, metric_choices
-from dashboard.pages.upload_columns import ColumnsStep, columns_step, posted_columns
+from dashboard.pages.upload_columns import Chosen, ColumnsStep, columns_step, posted_columns
 from evalsvc.core.api.error_replies import as_api_error
 from evalsvc.core.api.requests import validated
-from evalsvc.core.metrics.selectors import catalogue_of
+from evalsvc.core.metrics.selectors import catalogue_of, definitions_of
 from evalsvc.core.models import Project
 from evalsvc.params import typed_param
 from evalsvc.scoring.config import DEFAULT
+from evalsvc.scoring.metrics import METRICS
 from oneshot import serializers, services
 from oneshot.datasets.advice import RETRIEVAL_NAMES
 from oneshot.datasets.formats import EXTENSIONS
@@ -47,7 +48,7 @@ class UploadForm(ChoosesJudge):
     params = forms.CharField(
         max_length=5000, required=False, help_text="Your app's settings in this job, such as k=3, model=small."
     )
-    metrics = metric_boxes("With none ticked, all the built-in ones that the file allows are scored.")
+    metrics = metric_boxes("With no built-in one ticked, all of those that the file allows are scored.")
     mask = mask_boxes("Replaced with placeholders before anything is stored or judged.")
     afresh = forms.BooleanField(label="Judge afresh, reusing no earlier score", required=False)
 
@@ -104,18 +105,27 @@ def _upload(
     judge: str = DEFAULT,
 ) -> Job:
     chosen = posted_columns(request)
-    if not metrics and chosen.only_retrieval:
-        metrics = RETRIEVAL_NAMES
     values = {
         "file": file,
         "format": serializers.AUTO,
         "columns": json.dumps(chosen.renamed),
         "params": json.dumps(params),
         "name": name,
-        "metrics": ",".join(metrics),
+        **_metric_fields(request.project, metrics, chosen),
         "mask": ",".join(mask),
         "reuse": not afresh,
         "judge": judge,
     }
     fields: MultiValueDict[str, object] = MultiValueDict({field: [value] for field, value in values.items()})
     return services.create_job(request.project, Upload(**validated(serializers.Upload, fields)))
+
+
+def _metric_fields(project: Project, ticked: list[str], chosen: Chosen) -> dict[str, str]:
+    """Ticking only one's own metrics adds them to the built-in ones, as `--define` does."""
+    if METRICS.keys().isdisjoint(ticked):
+        if chosen.only_retrieval:
+            ticked = [*RETRIEVAL_NAMES, *ticked]
+        elif ticked and chosen.columns.get("response") != "":
+            own = {name: definition for name, definition in definitions_of(project).items() if name in ticked}
+            return {"define": json.dumps(own)}
+    return {"metrics": ",".join(ticked)}

@@ -4,6 +4,8 @@ import json
 import re
 from datetime import timedelta
 
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from evalsvc.core.projects.deletion import delete_project
@@ -11,7 +13,7 @@ from oneshot.deletion import purge_deleted_jobs
 from oneshot.models import Job
 from tests.metrics.kit import CITES, GROUNDED, RATING, define
 from tests.support.api import work
-from tests.support.factories import RowFactory
+from tests.support.factories import RowFactory, jsonl
 from tests.support.otlp import rag_trace
 from tests.support.team import signed_in
 
@@ -80,3 +82,34 @@ def test_saving_the_form_changes_only_what_was_edited(api):
     visitor.post("/own-metrics/own", shown | {"levels": levels, "pattern": "left over", "meaning": "New."})
 
     assert api.get("/metrics/own").json() == created | {"meaning": "New."}
+
+
+@pytest.mark.parametrize(
+    ("ticked", "scored"),
+    [(["own"], {"own", "response_relevancy"}), (["own", "faithfulness"], {"own"})],
+    ids=["alone", "with a built-in one"],
+)
+def test_a_tick_on_an_own_metric_adds_it_to_an_upload(api, ticked, scored):
+    define(api, "own", CITES)
+    define(api, "unticked", CITES)
+    file = SimpleUploadedFile("a.jsonl", jsonl([{"user_input": "Why?", "response": "So [1]."}]))
+
+    signed_in(api.user).post("/jobs", {"file": file, "metrics": ticked})
+
+    assert set(Job.objects.get().metrics) == scored
+
+
+def test_a_first_tick_on_an_own_metric_keeps_a_tracks_built_in_ones(track):
+    define(track.api, "own", CITES)
+    track.score(rag_trace(row={"user_input": "Why?", "response": "So [1].", "retrieved_contexts": ["So."]}))
+    visitor, form = signed_in(track.api.user), {"name": "bot", "sample_rate": 1, "metrics": ["own"]}
+    assert "Your own metrics" not in visitor.get(track.path).text
+
+    visitor.post(f"{track.path}/settings", form)
+    assert set(track.detail()["metrics"]) == {"faithfulness", "response_relevancy", "context_relevance", "own"}
+
+    visitor.post(f"{track.path}/settings", form)
+    assert track.detail()["metrics"] == ["own"]
+
+    track.score(rag_trace())
+    assert "Your own metrics do not count here." in visitor.get(track.path).text
