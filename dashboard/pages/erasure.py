@@ -20,6 +20,10 @@ from tracking.selectors import track_of
 
 WHAT_GOES = "Spans, scores, reviews and feedback go, and the track's figures change. This cannot be undone."
 WHAT_STAYS = "Backups, exports and alerts that were already sent are out of reach."
+LATER_TURNS = (
+    "If it is part of a conversation, later turns may repeat its text as their history. "
+    "To be rid of that too, erase the whole conversation or the user's traces."
+)
 
 
 class ErasureForm(Form):
@@ -79,7 +83,7 @@ def one_trace(request: PageRequest, track_uid: str, trace_id: str) -> HttpRespon
     return confirm(
         request,
         question="Erase this trace?",
-        consequences=[f"1 trace of “{track.name}” will be erased{held}.", WHAT_GOES, WHAT_STAYS],
+        consequences=[f"1 trace of “{track.name}” will be erased{held}.", WHAT_GOES, LATER_TURNS, WHAT_STAYS],
         action="Erase the trace",
         back=reverse("query", args=[track.uid, trace_id]) if has_page else reverse("track", args=[track.uid]),
     )

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import sqlite3
 import subprocess
 import uuid
@@ -473,6 +474,15 @@ def test_the_pages_say_how_many_before_they_erase(track):
     )
     assert "was erased" in browser.post(one, follow=True).text
     assert (track.counts(), holders(USER, SECRET)) == ({}, set())
+
+
+def test_a_turn_warns_of_its_copies_and_offers_to_erase_the_conversation(track):
+    track.score(turn := rag_trace({"session.id": "chat"}), rag_trace({"session.id": "chat"}), rag_trace())
+    browser, path = signed_in(track.api.user), f"{track.path}/queries/{trace_id(turn)}"
+
+    assert "later turns may repeat its text" in browser.get(f"{path}/erase").text
+    form = dict(re.findall(r'name="(key|value)" value="(.*?)"', browser.get(path).text))
+    assert "Erase 2 traces?" in browser.post(f"{track.path}/erase", form).text
 
 
 @pytest.mark.parametrize("auto_vacuum", ["NONE", "INCREMENTAL"])
