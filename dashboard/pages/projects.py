@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 from django import forms as django_forms
 from django.contrib import messages
@@ -20,6 +21,8 @@ from evalsvc.core.projects import deletion, invitations, members
 from oneshot.selectors import jobs_of
 from tracking.alerts.models import AlertRule
 from tracking.selectors import tracks_of
+
+THIS_COMPUTER = ("127.0.0.1", "localhost", "::1")
 
 
 class ProjectName(forms.Form):
@@ -48,6 +51,7 @@ def _show(request: PageRequest, form: ProjectName, link: str | None = None) -> H
     context = {
         "form": form,
         "link": link,
+        "link_is_local": link and urlsplit(link).hostname in THIS_COMPUTER,
         "days": invitations.LIFETIME.days,
         "roles": ROLES,
         "members": request.project.memberships.select_related("user").order_by("user__username"),

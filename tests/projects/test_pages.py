@@ -173,3 +173,13 @@ def test_an_operators_command_leaves_an_invited_user_in_their_team(api, track):
     accounts.ensure_user("newcomer")
 
     assert track.path in visitor.get("/tracks").text
+
+
+@pytest.mark.parametrize(("url", "warned"), [("http://127.0.0.1:8000", True), ("http://evals.test", False)])
+def test_an_invitation_says_if_no_other_computer_can_open_it(api, settings, url, warned):
+    settings.PUBLIC_URL = url
+
+    page = signed_in(api.user).post(f"/projects/{api.project.uid}/invite", {"role": "viewer"}).text
+
+    assert f"{url}/join/" in page
+    assert ("opens only on your computer" in page) == warned
