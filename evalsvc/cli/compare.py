@@ -76,6 +76,10 @@ def _failing_outcomes(fail_on_regression: bool, tolerance: float | None) -> list
 
 
 def _are_job_ids(sides: Sequence[str]) -> bool:
+    if not all(sides):
+        raise CommandError(
+            "A run's name is empty. If it came from `evalsvc latest`, no job matched: there is no baseline yet."
+        )
     ids = {bool(JOB_ID.fullmatch(side)) and not Path(side).is_file() for side in sides}
     if len(ids) > 1:
         raise CommandError("Give only job ids or only result.json files, not one of each.")

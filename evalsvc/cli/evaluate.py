@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from evalsvc.cli import options
-from evalsvc.cli.connection import connect, is_embedded
+from evalsvc.cli.connection import connect, is_embedded, where_to_read
 from evalsvc.cli.errors import CommandError
 from evalsvc.cli.gates import Requirement, enforce
 from evalsvc.cli.progress import wait_with_progress
@@ -90,6 +90,7 @@ def evaluate(
         if checks:
             checks["Most answers are not empty"] = empty_answers(job, max_nulls)
         print_job(client, job, report_format, checks, rated)
+        note(where_to_read(eval_uid))
         if checks:
             enforce(checks.values())
 

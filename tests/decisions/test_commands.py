@@ -7,6 +7,7 @@ from subprocess import CompletedProcess
 import pytest
 from typer.testing import CliRunner
 
+from evalsvc.cli.connection import where_to_read
 from evalsvc.cli.errors import CommandError
 from evalsvc.cli.main import app
 from evalsvc_sdk import Client
@@ -160,3 +161,18 @@ def test_a_dry_run_checks_the_file_and_makes_no_job(evaluate, remote):
 
     assert valid.returncode == 0
     assert re.search(r"Planned\n  faithfulness\n.*judge calls +6\n", valid.stdout, re.DOTALL)
+
+
+def test_compare_explains_the_empty_baseline_of_a_first_run():
+    with pytest.raises(CommandError, match="no baseline yet"):
+        CliRunner().invoke(app, ["compare", "", "candidate.json"], catch_exceptions=False)
+
+
+@pytest.mark.parametrize(
+    ("url", "said"),
+    [("http://ci:secret@127.0.0.1:9/api/", "at http://127.0.0.1:9/jobs/17"), ("", "set EVALSVC_URL")],
+)
+def test_eval_says_where_the_job_can_be_read(monkeypatch, url, said):
+    monkeypatch.setenv("EVALSVC_URL", url)
+
+    assert said in where_to_read("17")
