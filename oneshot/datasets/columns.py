@@ -18,8 +18,11 @@ MAX_NAMED = 12  # Of a file's columns, in one message.
 
 # Older Ragas names, those of other tools, and near misses, without separators or a plural. The likeliest come first.
 LOOKALIKES = {
-    "user_input": "userinput question query userquestion userquery input prompt",
-    "response": "response answer generatedanswer modelanswer botanswer actualanswer actualoutput output prediction",
+    "user_input": "userinput question query userquestion userquery input prompt "
+    "customerquestion customerquery customermessage usermessage questiontext testquestion",
+    "response": "response answer generatedanswer modelanswer botanswer actualanswer actualoutput output prediction "
+    "botresponse botreply chatbotanswer chatbotresponse assistantanswer assistantresponse aianswer airesponse "
+    "llmanswer llmresponse modelresponse generatedresponse",
     "retrieved_contexts": "retrievedcontext context retrievalcontext retrievedchunk retrieveddocument passage chunk",
     "reference": "reference groundtruth referenceanswer expectedanswer correctanswer goldanswer expectedoutput "
     "expectedresponse expected",

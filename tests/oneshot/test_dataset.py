@@ -169,6 +169,13 @@ def test_older_required_names_are_refused_with_the_new_name():
     )
 
 
+def test_the_flags_for_a_spreadsheets_own_names_do_not_pass_over_its_contexts():
+    message = refusal('{"Customer question":"q","Bot reply":"a","KB article":"c"}').problems[0].message
+
+    assert "--column 'user_input=Customer question' --column 'response=Bot reply'`." in message
+    assert message.endswith("one of `KB article`, also add `--column retrieved_contexts=NAME`.")
+
+
 @pytest.mark.parametrize(("contexts", "reference"), [("contexts", "ground_truth"), ("Retrieved Context", "references")])
 def test_older_optional_names_earn_one_warning_each(contexts, reference):
     dataset = read((row(f'"{contexts}":["c"],"{reference}":"g"') + "\n") * 3)
