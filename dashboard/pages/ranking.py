@@ -55,6 +55,12 @@ def _shown(ranking: dict[str, Any], uids: list[str], options: dict[str, Any]) ->
         labelled = zip(labels_of(runs), runs, strict=True)
         return [label for label, run in labelled if sorted_by and run["metrics"][sorted_by]["verdict"] == verdict]
 
+    def behind_elsewhere() -> list[tuple[str, list[str]]]:
+        """Those that the first metric does not rule out, but another does."""
+        worse_on = ([name for name in names if run["metrics"][name]["verdict"] == Standing.WORSE] for run in runs)
+        labelled = zip(labels_of(runs), worse_on, strict=True)
+        return [(label, metrics) for label, metrics in labelled if metrics and sorted_by not in metrics]
+
     return {
         "ranking": ranking,
         "columns": list(map(column, names)),
@@ -62,4 +68,5 @@ def _shown(ranking: dict[str, Any], uids: list[str], options: dict[str, Any]) ->
         "leader": labels_of(runs)[0],
         "level": standing(Standing.NO_CLEAR_DIFFERENCE),
         "unplaced": standing(Standing.INCOMPLETE),
+        "behind_elsewhere": behind_elsewhere(),
     }

@@ -164,3 +164,20 @@ def test_the_pages_filter_rename_and_rank_jobs(api, outsider, client, jobs):
     client.force_login(outsider.user)
     assert client.get("/ranking", {"jobs": jobs}).status_code == 404
     assert client.post(f"/jobs/{jobs[1]}/rename", {"name": "Mine"}).status_code == 404
+
+
+def test_the_page_names_a_job_that_is_level_on_the_first_metric_and_behind_on_another(api, client):
+    def job(name, ids):
+        rows = [
+            {"user_input": f"Why {n}?", "retrieved_context_ids": ids, "reference_context_ids": ["a"]} for n in range(20)
+        ]
+        return api.score(rows, name=name, metrics="retrieval_recall,retrieval_mrr")["eval_uid"]
+
+    client.force_login(api.user)
+    jobs = [job("early", ["a", "b"]), job("late", ["b", "a"])]
+
+    def page(metrics):
+        return client.get("/ranking", {"jobs": jobs, "metrics": metrics}).text
+
+    assert "<bdi>late</bdi> is clearly behind on retrieval mrr." in page("retrieval_recall,retrieval_mrr")
+    assert "clearly behind" not in page("retrieval_mrr,retrieval_recall")
