@@ -2,13 +2,14 @@
 
 from collections import Counter
 
-from dashboard.charts.shapes import Bucket, Chart, Line, Slot, from_top
+from dashboard.charts.shapes import Chart, Line, Slot, from_top
 from dashboard.templatetags.pages import number
 from dashboard.verdict import left_out, whole_count
 from dashboard.wording import DIAGNOSES, label
 from evalsvc.scoring.diagnosis import Diagnosis
 from evalsvc.scoring.metrics.feedback import USER_FEEDBACK
 from evalsvc.scoring.metrics.metric import Metric
+from evalsvc.scoring.planner import ABOUT_QUESTIONS
 from tracking.selectors import ANY_QUERY
 from tracking.totals import SMALL_TALK, all_thumbs
 
@@ -37,13 +38,13 @@ def metric_chart(slots: list[Slot], about: Metric) -> Chart:
     scored = [(slot, slot.bucket["metrics"][metric]) for slot in slots if metric in slot.bucket["metrics"]]
     count = sum(each["count"] for _, each in scored)
     mean = sum(each["mean"] * each["count"] for _, each in scored) / count
-    gaps = [(slot, left_out(slot.bucket, metric)) for slot in slots]
+    gaps = [(slot, _gap(slot, metric)) for slot in slots]
     missing = sum(gap for _, gap in gaps)
     return Chart(
         label(metric),
         f"mean {mean:.2f} of {number(count)}" + ("" if about.higher_is_better else ", lower is better"),
         "1",
-        [(slot, _mean_in_words(slot.bucket, metric)) for slot in slots],
+        [(slot, _mean_in_words(slot, metric)) for slot in slots],
         [slot.box(0, gap / slot.bucket["count"], "left-out") for slot, gap in gaps if gap]
         + [slot.box(each["ci95"][0], each["ci95"][1], "interval") for slot, each in scored if each["ci95"]],
         [Line([(slot.middle, from_top(each["mean"])) for slot, each in scored])],
@@ -51,8 +52,14 @@ def metric_chart(slots: list[Slot], about: Metric) -> Chart:
     )
 
 
-def _mean_in_words(bucket: Bucket, metric: str) -> str:
-    each, gap = bucket["metrics"].get(metric), left_out(bucket, metric)
+def _gap(slot: Slot, metric: str) -> int:
+    """Small talk asks nothing, so its lack of a judged score is nothing to warn of."""
+    harmless = slot.outcomes[SMALL_TALK] if metric in ABOUT_QUESTIONS else 0
+    return max(left_out(slot.bucket, metric) - harmless, 0)
+
+
+def _mean_in_words(slot: Slot, metric: str) -> str:
+    each, gap = slot.bucket["metrics"].get(metric), _gap(slot, metric)
     mean = f"mean {each['mean']:.2f} of {number(each['count'])}" if each else "no score"
     return f"{mean}, {number(gap)} left out" if gap else mean
 

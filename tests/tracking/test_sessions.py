@@ -225,6 +225,7 @@ def test_small_talk_does_not_make_a_track_look_good(track):
     page = visitor.get(track.path).text
     assert "1 of 1 scored queries are not OK" in page
     assert "Left out: 2 small talk" in page
+    assert "left out with no score" not in page
     buckets = track.api.get(f"{track.path}/stats").json()["buckets"]
     assert sum(bucket.get("small_talk", 0) for bucket in buckets) == 2
 
