@@ -12,6 +12,8 @@ from markdown_it.token import Token
 
 # The parser is not linear on every input, so a longer answer is shown as it was written.
 MAX_CHARS = 20_000
+# A list shows the start of many answers, so it parses little of each.
+MAX_LISTED_CHARS = 600
 MAX_NESTING = 12
 WORD = re.compile(r"[^\W_]+")
 WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
@@ -53,6 +55,25 @@ def as_html(answer: str | None) -> SafeString:
     # Markdown drops what is nested too deeply, and the cells of a row that is longer than its table's head.
     lost = Counter(WORD.findall(answer)) - Counter(word for token in tokens for word in WORD.findall(_words(token)))
     return SafeString() if lost else mark_safe(html)
+
+
+def as_text(answer: str | None) -> str:
+    """The start of an answer without its markup, for a list."""
+    start = (answer or "").strip()[:MAX_LISTED_CHARS]
+    if not start or _may_swell(start):
+        return start
+    return " ".join("".join(map(_text, _flat(PARSER.parse(start)))).split()) or start
+
+
+def _text(token: Token) -> str:
+    match token.type:
+        case "text" | "code_inline" | "fence":
+            return token.content
+        case "image":
+            return f"[Image: {token.content}]"
+        case "list_item_open":
+            return f"{token.info}. " if token.info else "• "
+    return " " if token.block or token.type in PLAIN else ""
 
 
 def _may_swell(answer: str) -> bool:

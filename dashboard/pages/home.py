@@ -4,6 +4,7 @@ from django.shortcuts import render
 from dashboard.pages.base import PAGE_SIZE, PageRequest, page
 from dashboard.pages.track_list import overviews
 from oneshot.selectors import jobs_of
+from tracking.alerts.models import AlertRule
 from tracking.alerts.selectors import open_alerts
 from tracking.selectors import tracks_of
 
@@ -16,5 +17,7 @@ def home(request: PageRequest) -> HttpResponse:
         "jobs": jobs_of(request.project).order_by("-created_at")[:RECENT_JOBS],
         "tracks": overviews(list(tracks_of(request.project).order_by("-created_at")[:PAGE_SIZE])),
         "alerts": open_alerts(tracks_of(request.project)),
+        # With no rule, that no alert is open would reassure without cause.
+        "has_rules": AlertRule.objects.filter(track__in=tracks_of(request.project)).exists(),
     }
     return render(request, "dashboard/home.html", context)

@@ -12,7 +12,7 @@ from django.utils.safestring import mark_safe
 
 from dashboard import wording
 from dashboard.explanation import is_harmless_small_talk
-from dashboard.markdown import as_html
+from dashboard.markdown import as_html, as_text
 from dashboard.pages.base import with_filters
 from dashboard.verdict import Verdict, verdict_on_job
 from evalsvc.core.files import disk
@@ -29,6 +29,7 @@ register.filter(wording.label)
 register.filter(time_left)
 register.filter(verdict_on_job)
 register.filter("markdown", as_html)
+register.filter("without_markup", as_text)
 register.filter("null_reason", lambda reason: wording.NULL_REASONS[reason])
 register.filter("diagnosis", lambda name: wording.OUTCOMES[name])
 register.filter("scope", lambda name: wording.SCOPES[name])

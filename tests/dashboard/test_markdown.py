@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from dashboard.markdown import MAX_CHARS, as_html
+from dashboard.markdown import MAX_CHARS, as_html, as_text
 from tests.dashboard.test_pages import page
 from tests.support.otlp import rag_trace, trace_id
 
@@ -30,6 +30,22 @@ def test_every_page_formats_the_answer_and_keeps_the_highlight(visitor, api, tra
     for text in explained:
         assert "<mark>Refunds take **30 days**.</mark>" in text
         assert html.escape(ANSWER) in text
+    for path in (job, track.path):
+        assert "Refunds • Refunds take 30 days. • &lt;script&gt;alert(1)" in page(visitor, path)
+
+
+@pytest.mark.parametrize(
+    ("text", "listed"),
+    [
+        ("3. Open **My orders**\n4. Run `it`", "3. Open My orders 4. Run it"),
+        ("| Part | Years |\n|---|---|\n| Frame | 10 |", "Part Years Frame 10"),
+        ("See [terms](http://127.0.0.1:9/a),\n2*3*4 [1]", "See terms, 2*3*4 [1]"),
+        ("---", "---"),
+        (None, ""),
+    ],
+)
+def test_a_list_shows_the_words_without_the_markup(text, listed):
+    assert as_text(text) == listed
 
 
 @pytest.mark.parametrize(

@@ -55,3 +55,11 @@ def test_a_search_alone_gets_no_verdict_rather_than_a_bad_one(visitor, api):
     shown = verdict(visitor, f"/jobs/{job['eval_uid']}")
 
     assert ("No verdict" in shown, "% OK" in shown, "badge" in shown) == (True, False, False)
+
+
+def test_home_reassures_about_alerts_only_once_there_is_a_rule(visitor, track):
+    assert "No alert is open" not in page(visitor, "/")
+
+    track.api.post(f"{track.path}/alerts", {"kind": "problems"})
+
+    assert "No alert is open" in page(visitor, "/")

@@ -19,6 +19,8 @@ class Rate:
     subject: Subject
     metric: str
 
+    min_reviews = MIN_REVIEWS
+
     @cached_property
     def progress(self) -> Progress:
         return Progress(self.subject.collection, self.metric)
