@@ -27,6 +27,8 @@ class Migrate(migrate.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         executor = MigrationExecutor(connection)
         steps = len(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+        if not steps:
+            return  # Django would still build every model's history, which takes longer than a short command.
         done, began = threading.Event(), time.monotonic()
 
         def report() -> None:
@@ -34,8 +36,7 @@ class Migrate(migrate.Command):
                 progress = f"step {self.steps_begun} of {steps} ({self.step}), {time.monotonic() - began:.0f} s so far"
                 note(f"Upgrading the database: {progress}. If stopped, it carries on from this step.")
 
-        if steps:
-            threading.Thread(target=report, name="upgrade", daemon=True).start()
+        threading.Thread(target=report, name="upgrade", daemon=True).start()
         try:
             super().handle(*args, **options)
         finally:
