@@ -24,7 +24,9 @@ DIAGNOSES: dict[str, Meaning] = {
     Diagnosis.HALLUCINATION: Meaning("Hallucination", "bad", "The answer says things that the contexts do not."),
     Diagnosis.OFF_TOPIC: Meaning("Off topic", "bad", "The answer does not address the question. Look at the prompt."),
     Diagnosis.WRONG_ANSWER: Meaning(
-        "Wrong answer", "bad", "The answer disagrees with the reference, leaves much out, or says much more than it."
+        "Wrong answer",
+        "bad",
+        "The answer disagrees with the reference, leaves much out, or adds much that is unchecked.",
     ),
     Diagnosis.REFUSAL: Meaning(
         "Refusal", "warn", "The app declined to answer. See whether the contexts held the answer."

@@ -98,7 +98,7 @@ def _by_scores(cells: Mapping[str, Cell], undecided: bool) -> Diagnosis:
             # Doubt is no proof of invention, and none of a good answer either.
             undecided |= score < floor
             passed += 1
-        elif score < floor:
+        elif score < floor and not (diagnosis == Diagnosis.WRONG_ANSWER and _only_says_more(cells)):
             return diagnosis
         else:
             passed += 1
@@ -109,3 +109,12 @@ def _chance_of_false_alarm(cell: Cell) -> float | None:
     """That a person would accept all the claims that the judge did not. `None` without such claims or a confidence."""
     chances = [claim.get("confidence") for claim in cell.evidence.get("claims", []) if not claim["supported"]]
     return math.prod(chances) if chances and None not in chances else None
+
+
+def _only_says_more(cells: Mapping[str, Cell]) -> bool:
+    """Whether the answer holds all of the reference, and the contexts support all that it adds."""
+    found = cells.get("answer_correctness", Cell()).evidence
+    # An LLM may list a contradiction as a wrong claim and forget what it contradicts. The embedded judge checks both.
+    compared = any(claim["supported"] or "confidence" in claim for claim in found.get("claims", []))
+    lacks = any(cells[name].evidence.get("missing") for name in CORRECTNESS if name in cells)
+    return compared and not lacks and cells.get("faithfulness", Cell()).value == 1

@@ -41,6 +41,26 @@ def test_the_rules(changes, expected):
     assert diagnose(Sample("q", "a"), cells) == expected
 
 
+AGREED, ADDED = {"supported": True}, {"supported": False}
+
+
+@pytest.mark.parametrize(
+    ("claims", "others", "expected"),
+    [
+        ([AGREED, ADDED, ADDED], {}, "ok"),
+        ([ADDED | {"confidence": 0.4}], {}, "ok"),
+        ([ADDED], {}, "wrong_answer"),
+        ([AGREED, ADDED], {"factual_correctness": Cell(0.3, evidence={"missing": [ADDED]})}, "wrong_answer"),
+        ([AGREED, ADDED], {"faithfulness": Cell(0.8)}, "wrong_answer"),
+        ([AGREED, ADDED], {"faithfulness": Cell(null_reason=MISSING)}, "wrong_answer"),
+    ],
+)
+def test_an_answer_may_add_to_its_reference_what_the_contexts_support(claims, others, expected):
+    cells = {"faithfulness": Cell(1), "answer_correctness": Cell(0.2, evidence={"claims": claims, "missing": []})}
+
+    assert diagnose(Sample("q", "a"), cells | others) == expected
+
+
 def test_good_retrieval_with_no_answer_is_not_ok():
     assert diagnose(Sample("q", None), {"context_relevance": Cell(1)}) == "unknown"
 

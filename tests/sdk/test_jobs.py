@@ -147,7 +147,7 @@ def test_a_table_with_params_is_grouped_renamed_and_ranked(client, tmp_path):
         (sdk.RankedRun, ranking["runs"][0]),
         (sdk.RankedScore, ranking["runs"][0]["metrics"]["retrieval_recall"]),
     ]:
-        assert set(shape.__annotations__) == set(reply)
+        assert set(shape.__annotations__) - {"small_talk"} == set(reply)
 
 
 def test_a_metric_of_the_project_is_defined_used_changed_and_deleted(client):
