@@ -18,7 +18,7 @@ run: $(INSTALLED)
 	exec $(BIN)/evalsvc serve --demo --port $(PORT)
 
 test: install
-	$(BIN)/pytest --numprocesses 3
+	$(BIN)/pytest --numprocesses 4
 
 # The tests that use the database, again on a PostgreSQL server that they start.
 test-postgres: install

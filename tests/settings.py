@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 
-gc.set_threshold(10_000)  # As the command does.
+gc.set_threshold(50_000)  # As the command does.
 for name in [name for name in os.environ if name.startswith("EVALSVC_") and name != "EVALSVC_MODEL_DIR"]:
     del os.environ[name]
 os.environ["EVALSVC_DATA_DIR"] = tempfile.mkdtemp(prefix="evalsvc-tests-")
@@ -23,3 +23,5 @@ from evalsvc.settings import *  # noqa: E402, F403
 
 del os.environ["EVALSVC_DATABASE_URL"]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Otherwise each test client would begin by listing every static file.
+WHITENOISE_AUTOREFRESH = True

@@ -54,7 +54,7 @@ def _options(
 
 def main() -> None:
     # Collecting garbage among freshly imported modules, at the start and again at exit, took 40% of a short command.
-    gc.set_threshold(10_000)
+    gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     skip_unused_libraries()
     # SIGTERM gets the same orderly stop as Ctrl-C.

@@ -19,6 +19,9 @@ from tests.support.stub import stub_judge
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 375, "height": 700}
 PATIENCE_MS = 90_000
 USER = "reader"
+# Only the findings come back, since axe's whole report takes longer to carry than to make.
+SERIOUS_VIOLATIONS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
+    .filter(each => ["serious", "critical"].includes(each.impact)).map(each => [each.id, each.nodes[0].html])"""
 
 
 @pytest.fixture(scope="module")
@@ -63,12 +66,11 @@ def page(browser, site, password):
 
 def audit(page):
     page.wait_for_load_state()
+    page.evaluate(Axe().axe_script + "; null")
     for scheme, size in (("dark", PHONE), ("light", DESKTOP)):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size(size)
-        found = Axe().run(page).response["violations"]
-        serious = [each for each in found if each["impact"] in ("serious", "critical")]
-        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == [], (page.url, scheme)
+        assert page.evaluate(SERIOUS_VIOLATIONS) == [], (page.url, scheme)
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], page.url
 
 

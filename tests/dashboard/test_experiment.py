@@ -62,7 +62,7 @@ def test_from_a_csv_with_foreign_names_to_a_table_of_three_runs(server):
         expect(page.locator("thead th")).to_contain_text(["Job", "k", "Retrieval recall"])
         expect(page.locator("tbody td:nth-child(2)")).to_have_text(["5", "3", "1"])
         expect(page.locator("tbody td:nth-child(3) strong")).to_have_text(["1.00", "0.97", "0.50"])
-        expect(page.locator("tbody td:nth-child(3) .badge")).to_have_text(["Best", "Too close", "Worse"])
+        expect(page.locator("tbody td:nth-child(3) .badge")).to_have_text(["Best", "No clear difference", "Worse"])
 
         page.get_by_role("link", name="Compare with the first").last.click()
         page.get_by_role("link", name="Thema").click()

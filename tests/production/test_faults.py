@@ -61,8 +61,8 @@ class Tenant:
         return reply.status_code == 200
 
     def export_until(self, stop):
-        """As an exporter does: a batch that gets a 503 is sent again."""
-        while not stop.wait(0.5):
+        """As an exporter does: a batch that gets a 503 is sent again. Traffic thins out, since one fault is long."""
+        while not stop.wait(min(0.1 * (len(self.acknowledged) + 1), 2)):
             spans = rag_trace()
             eventually(lambda spans=spans: self.send(spans))
             self.acknowledged.append(trace_id(spans))

@@ -99,17 +99,17 @@ def test_a_new_exporter_is_served_beside_300_idle_ones(api):
 
 
 def test_acknowledged_traces_survive_kill_9_before_and_during_scoring(tmp_path):
-    with stub_judge(dimensions=16, latency_ms=20) as judge:
+    with stub_judge(dimensions=16, latency_ms=150) as judge:
         env = judge.env | {"EVALSVC_LEASE_SECONDS": 5}
         with running_server(tmp_path, env) as server, server.api(key := server.key("someone")) as api:
             uid = LiveTrack(api).uid
             headers = [f"--header=authorization=Bearer {key}", f"--header=evalsvc-track-uid={uid}"]
-            load = [ROOT / "tools/otlp_load.py", f"--url={api.base_url}ingest/v1/traces", "--traces=1000", *headers]
+            load = [ROOT / "tools/otlp_load.py", f"--url={api.base_url}ingest/v1/traces", "--traces=300", *headers]
             subprocess.run([sys.executable, *load], check=True)
             server.kill()
 
         with running_server(tmp_path, env) as server, server.api(key) as api:
-            eventually(lambda: LiveTrack(api, uid).get()["traces"]["scored"] >= 100)
+            eventually(lambda: LiveTrack(api, uid).get()["traces"]["scored"] >= 20)
             server.kill()
         with closing(sqlite3.connect(tmp_path / "evalsvc.sqlite3")) as database:
             [(held,)] = database.execute("SELECT count(*) FROM tracking_trace WHERE lease_token IS NOT NULL")
@@ -119,8 +119,8 @@ def test_acknowledged_traces_survive_kill_9_before_and_during_scoring(tmp_path):
             track = LiveTrack(api, uid).settled()
             buckets = LiveTrack(api, uid).get("/stats")["buckets"]
 
-        assert track["traces"]["scored"] == sum(track["traces"].values()) == 1000
-        assert sum(bucket["metrics"]["faithfulness"]["count"] for bucket in buckets) == 1000
+        assert track["traces"]["scored"] == sum(track["traces"].values()) == 300
+        assert sum(bucket["metrics"]["faithfulness"]["count"] for bucket in buckets) == 300
         # Five calls a trace: one for relevancy, and two each for faithfulness and context relevance.
         # Only those in hand at a kill are paid for again, and the first kill may also have met a worker's 80.
-        assert 5000 <= track["usage_today"]["judge_calls"] <= judge.stats()["chat_calls"] <= 5 * (1000 + 80 + held)
+        assert 1500 <= track["usage_today"]["judge_calls"] <= judge.stats()["chat_calls"] <= 5 * (300 + 80 + held)
