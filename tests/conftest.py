@@ -13,10 +13,12 @@ from tests.support.server import require, running_server
 from tests.support.stub import stub_judge
 from tests.support.track import TrackApi
 
+# These files take longest, so they start first, and the short ones fill the gaps at the end.
+LONGEST = {"faults", "browser", "serve", "live", "releases", "clients", "generated_requests", "embedded_judge", "eval"}
+
 
 def pytest_collection_modifyitems(items):
-    # These take longest, mostly in waiting, so they start first and the rest runs beside them.
-    items.sort(key=lambda test: test.path.name not in ("test_faults.py", "test_live.py", "test_releases.py"))
+    items.sort(key=lambda test: test.path.stem.removeprefix("test_") not in LONGEST)
     if ON_POSTGRES:
         items[:] = [test for test in items if {"db", "transactional_db"} & set(test.fixturenames)]
 

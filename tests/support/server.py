@@ -46,11 +46,12 @@ def migrated(data_dir):
 
 def eventually(check, seconds=90):
     """Return the first true value of `check`. The limit only keeps a broken test from hanging."""
-    deadline, pause = time.monotonic() + seconds, 0.05
+    began = time.monotonic()
     while not (value := check()):
-        assert time.monotonic() < deadline, "the awaited state never came"
-        time.sleep(pause)
-        pause = min(1.2 * pause, 0.4)
+        waited = time.monotonic() - began
+        assert waited < seconds, "the awaited state never came"
+        # Asking costs the server time too, so a long wait asks less often.
+        time.sleep(max(min(0.05 + waited / 5, 0.4), waited / 25))
     return value
 
 
