@@ -1,6 +1,7 @@
 """The service beside stock Ragas, with the stand-in judge: scores, judge calls, time, CPU, faults, reuse and scale."""
 
 import argparse
+import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -10,9 +11,14 @@ from pathlib import Path
 
 from benchmarks.harness.datasets import Row, distinct_rows, one_row_a_question, read_rows, with_a_tenth_changed
 from benchmarks.harness.jobs import IN_FLIGHT, STOCK_MODES, Run, run_both_modes, run_ours, run_stock, warm_service
+from benchmarks.harness.processes import ROOT, scratch_folder
+from benchmarks.harness.release import source_tree
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
 
 LATENCY_MS = 200
+# Against the judge's time, the service's work then weighs as it would at 200 ms on a processor that is 30% slower.
+SHORT_LATENCY_MS = 140
+ROUNDS = 3
 FAULTS = {"fail_rate": 0.1, "garbage_rate": 0.05, "rate_limit_rps": 150}
 TOLERANCE = 1e-6
 
@@ -123,8 +129,23 @@ def wall(bench: Bench) -> Findings:
     seconds = figure(f"Seconds at {LATENCY_MS} ms a call", lambda run: run.cost.seconds, ours, stock, ".1f")
     yield seconds
     yield Target("Speed, to stock", 1 / seconds.share_of_stock, "at least", 6)
-    floor = calls(ours) * LATENCY_MS / 1000 / IN_FLIGHT
-    yield Target(f"Time, to calls * latency / {IN_FLIGHT}", seconds.ours / floor, "at most", 1.25)
+
+
+def floor(bench: Bench) -> Findings:
+    """The time, to calls * latency / calls in flight. The first release takes turns with this checkout."""
+    with scratch_folder() as folder:
+        trees = (ROOT, source_tree(folder))
+        for latency in (LATENCY_MS, SHORT_LATENCY_MS):
+            rounds = [[run_ours(bench.rows, tree, latency_ms=latency) for tree in trees] for _ in range(ROUNDS)]
+            now, then = (_time_to_floor(runs, latency) for runs in zip(*rounds, strict=True))
+            yield Target(f"Time at {latency} ms, to the least possible (0.1.0: {then:.2f})", now, "at most", 1.25)
+    ours, released = rounds[0]
+    for count in ("chat_calls", "prompt_tokens", "completion_tokens", "embedding_tokens"):
+        yield Target(f"{count}, to 0.1.0", ours.counts[count] / released.counts[count], "at most", 1)
+
+
+def _time_to_floor(runs: Sequence[Run], latency_ms: int) -> float:
+    return statistics.median(run.cost.seconds / (calls(run) * latency_ms / 1000 / IN_FLIGHT) for run in runs)
 
 
 def faults(bench: Bench) -> Findings:
@@ -165,7 +186,7 @@ def scale(bench: Bench) -> Findings:
     yield Target(f"Peak MB at {bench.large:,} rows", megabytes[1].ours, "at most", 500)
 
 
-SECTIONS = {section.__name__: section for section in (scores, cost, unshared, wall, faults, reuse, scale)}
+SECTIONS = {section.__name__: section for section in (scores, cost, unshared, wall, floor, faults, reuse, scale)}
 
 
 def run_section(name: str, bench: Bench) -> list[Figure | Target]:

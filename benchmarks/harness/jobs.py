@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from benchmarks.harness.datasets import Row, as_jsonl, distinct_rows
 from benchmarks.harness.meter import Cost, metered
-from benchmarks.harness.processes import BenchmarkError, python_tool, running, scratch_folder
+from benchmarks.harness.processes import ROOT, BenchmarkError, python_tool, running, scratch_folder
 from benchmarks.harness.report import progress
 from benchmarks.harness.service import Judge, Service, serving, stand_in_judge
 
@@ -61,20 +62,20 @@ class Ours:
 
 
 @contextmanager
-def warm_service(rows: list[Row], **judge_flags: float) -> Iterator[Ours]:
+def warm_service(rows: list[Row], source: Path = ROOT, /, **judge_flags: float) -> Iterator[Ours]:
     """A new service that has scored a few rows, which it cannot reuse for any other."""
     with (
         scratch_folder() as folder,
         stand_in_judge(**judge_flags) as judge,
-        serving(folder, judge, judge_concurrency=IN_FLIGHT) as service,
+        serving(folder, judge, source, judge_concurrency=IN_FLIGHT) as service,
     ):
         ours = Ours(service, judge)
         ours.score(distinct_rows(rows, WARM_UP_ROWS, "Warm-up"))
         yield ours
 
 
-def run_ours(rows: list[Row], **judge_flags: float) -> Run:
-    with warm_service(rows, **judge_flags) as ours:
+def run_ours(rows: list[Row], source: Path = ROOT, /, **judge_flags: float) -> Run:
+    with warm_service(rows, source, **judge_flags) as ours:
         return ours.score(rows)
 
 

@@ -9,6 +9,8 @@ from collections.abc import Hashable, Sequence
 from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
+import uvloop
+
 from evalsvc.scoring.config import JudgeConfig
 from evalsvc.scoring.metrics.metric import Catalogue
 from evalsvc.scoring.samples import Assignment
@@ -58,6 +60,7 @@ def _loop() -> asyncio.AbstractEventLoop:
 
 @functools.cache
 def _start_loop() -> asyncio.AbstractEventLoop:
-    loop = asyncio.new_event_loop()
+    # With a quick judge, asyncio's own loop takes a tenth more CPU.
+    loop = uvloop.new_event_loop()
     threading.Thread(target=loop.run_forever, name="judge", daemon=True).start()
     return loop
