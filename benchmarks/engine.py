@@ -16,8 +16,8 @@ from benchmarks.harness.release import source_tree
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
 
 LATENCY_MS = 200
-# Against the judge's time, the service's work then weighs as it would at 200 ms on a processor that is 30% slower.
-SHORT_LATENCY_MS = 140
+# Beside a quicker judge, the service's own work weighs as it would on a slower processor: here 70% and 55% as fast.
+SHORT_LATENCIES_MS = (140, 110)
 ROUNDS = 3
 FAULTS = {"fail_rate": 0.1, "garbage_rate": 0.05, "rate_limit_rps": 150}
 TOLERANCE = 1e-6
@@ -135,7 +135,7 @@ def floor(bench: Bench) -> Findings:
     """The time, to calls * latency / calls in flight. The first release takes turns with this checkout."""
     with scratch_folder() as folder:
         trees = (ROOT, source_tree(folder))
-        for latency in (LATENCY_MS, SHORT_LATENCY_MS):
+        for latency in (LATENCY_MS, *SHORT_LATENCIES_MS):
             rounds = [[run_ours(bench.rows, tree, latency_ms=latency) for tree in trees] for _ in range(ROUNDS)]
             now, then = (_time_to_floor(runs, latency) for runs in zip(*rounds, strict=True))
             yield Target(f"Time at {latency} ms, to the least possible (0.1.0: {then:.2f})", now, "at most", 1.25)

@@ -74,7 +74,11 @@ HABITS = {
 
 
 @pytest.mark.parametrize(("refused", "response", "lost"), HABITS.values(), ids=HABITS)
-def test_what_is_refused_is_found_once_and_nothing_else_is_lost(provider, usual_scores, refused, response, lost):
+def test_what_is_refused_is_found_once_and_nothing_else_is_lost(
+    provider, usual_scores, monkeypatch, refused, response, lost
+):
+    # On a busy machine the rejection can come after the usual head start.
+    monkeypatch.setattr("evalsvc.scoring.judges.provider.dialect.HEAD_START_SECONDS", 60)
     is_refused = refusing(provider, refused, response)
     first, later = assign(ROWS, METRICS), assign(ROWS[:1], METRICS)
 

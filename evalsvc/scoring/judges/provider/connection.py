@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+import ssl
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 import httpx
@@ -19,13 +21,7 @@ from evalsvc.scoring.judges.provider.tokens import Tokens, read_tokens
 Body = TypeVar("Body", bound=BaseModel)
 
 CONNECT_SECONDS = 10
-
-
-class _Client(openai.AsyncOpenAI):
-    @property
-    def default_headers(self) -> dict[str, str | openai.Omit]:
-        # The stock headers take in OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS, which are not ours.
-        return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": self.user_agent}
+JSON = "application/json"
 
 
 class Connection:
@@ -37,15 +33,15 @@ class Connection:
         self._base_url = str(url.copy_with(username=None, password=None)).rstrip("/")
         self._settings = settings
         self._timeout = timeout
-        self._client = _Client(
-            base_url=self._base_url,
-            # The client insists on a key, which local servers ignore.
-            api_key=endpoint.api_key.strip() or "unused",
-            max_retries=0,
+        # Some local servers insist on a key, though they ignore it.
+        self._key = endpoint.api_key.strip() or "unused"
+        # openai's transport alone. Retries and types are ours, and its API layer would add a fifth to scoring's CPU.
+        self._client = openai.DefaultAioHttpClient(
+            auth=basic_auth,
+            headers={"Accept": JSON, "Content-Type": JSON, "User-Agent": "evalsvc"},
             timeout=openai.Timeout(None, connect=CONNECT_SECONDS),
-            http_client=openai.DefaultAioHttpClient(auth=basic_auth, follow_redirects=False),
+            follow_redirects=False,
         )
-        self._client.admin_api_key = None
 
     async def post(
         self, path: str, request: dict[str, Any], body_type: type[Body], bill: Callable[[Tokens], None]
@@ -53,6 +49,9 @@ class Connection:
         """`bill` is told what the provider counted, even for a reply that is of no use."""
         response = await self._send(path, request)
         body = _parse(response.content)
+        if not response.is_success:
+            said = response.text.strip() if body is None else body
+            raise classify(response.status_code, said, response.headers, self._settings)
         if isinstance(body, dict):
             bill(read_tokens(body.get("usage")))
         if error := _error_inside(body):
@@ -63,22 +62,24 @@ class Connection:
             raise FailedError("sent a reply that is not in OpenAI's format") from None
 
     async def _send(self, path: str, request: dict[str, Any]) -> httpx2.Response:
-        if not (self._client.api_key.isascii() and self._client.api_key.isprintable()):
+        if not (self._key.isascii() and self._key.isprintable()):
             raise JudgeRefusedError(f"{self._settings}_API_KEY holds a character that no key has. Copy it again.")
+        body, headers = to_json({"model": self._model, **request}), {"Authorization": f"Bearer {self._key}"}
         try:
             async with asyncio.timeout(self._timeout):
-                # The client's typed methods would take more CPU than the rest of scoring, and joining a URL a tenth.
-                body = to_json({"model": self._model, **request})
-                return await self._client.post(self._base_url + path, content=body, cast_to=httpx2.Response)
+                return await self._client.post(_parsed_url(self._base_url + path), content=body, headers=headers)
         except TimeoutError:
             raise TimedOutError(f"did not answer within {self._timeout:g} seconds") from None
-        except openai.APIConnectionError:
+        except (httpx2.RequestError, ssl.SSLError):
             raise FailedError("could not be reached") from None
-        except openai.APIStatusError as error:
-            raise classify(error.status_code, error.body, error.response.headers, self._settings) from None
 
     async def aclose(self) -> None:
-        await self._client.close()
+        await self._client.aclose()
+
+
+@cache
+def _parsed_url(url: str) -> httpx2.URL:
+    return httpx2.URL(url)
 
 
 def _parse(content: bytes) -> Any:
