@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import re
+import threading
 import time
 from contextlib import aclosing, suppress
 from dataclasses import replace
@@ -74,11 +75,7 @@ HABITS = {
 
 
 @pytest.mark.parametrize(("refused", "response", "lost"), HABITS.values(), ids=HABITS)
-def test_what_is_refused_is_found_once_and_nothing_else_is_lost(
-    provider, usual_scores, monkeypatch, refused, response, lost
-):
-    # On a busy machine the rejection can come after the usual head start.
-    monkeypatch.setattr("evalsvc.scoring.judges.provider.dialect.HEAD_START_SECONDS", 60)
+def test_what_is_refused_is_found_once_and_nothing_else_is_lost(provider, usual_scores, refused, response, lost):
     is_refused = refusing(provider, refused, response)
     first, later = assign(ROWS, METRICS), assign(ROWS[:1], METRICS)
 
@@ -99,6 +96,22 @@ def test_what_is_refused_is_found_once_and_nothing_else_is_lost(
     stand_ins = {"json_schema": "json_object", "max_tokens": "max_completion_tokens"}
     instead = {stand_ins[name] for name in lost if name in stand_ins} - set(refused.split())
     assert set().union(*map(asks_for, provider.requests)) == EVERYTHING - lost | instead
+
+
+def test_a_rejection_that_comes_after_another_kinds_trial_is_not_repeated_for_every_call(provider, usual_scores):
+    is_refused, mended = refusing(provider, "n top_p", error(400)), threading.Event()
+
+    def late_for_samples(request):
+        if "n" in request.body:
+            mended.wait(30)
+        elif request.is_chat and not is_refused(request) and not is_probe(request):
+            mended.set()
+        return error(400) if is_refused(request) else None
+
+    provider.script = late_for_samples
+
+    assert values(run(provider.config(), assign(ROWS, METRICS))) == usual_scores
+    assert sum("n" in request.body and not is_probe(request) for request in provider.chats) <= 2
 
 
 def test_calls_that_were_already_on_their_way_share_the_trial(provider, usual_scores, monkeypatch):

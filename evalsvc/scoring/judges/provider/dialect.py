@@ -54,7 +54,7 @@ class Call:
 
 
 class _PostponedError(Exception):
-    """A trial began while this call waited for its slot."""
+    """A trial began, or changed the parameters, while this call waited."""
 
 
 class Dialect:
@@ -118,8 +118,10 @@ class Dialect:
                 pass
         retry = self._retrier.briefly if briefly else self._retrier.patiently
         kind = tuple(option.name for option in call.options)
-        if kind in self._head_starts:
-            await self._head_starts[kind].wait()
+        if over := self._head_starts.get(kind):
+            await over.wait()
+            if over is not self._head_starts.get(kind):
+                raise _PostponedError
             return await retry(attempt, call.project)
         over = self._head_starts[kind] = asyncio.Event()
         asyncio.get_running_loop().call_later(HEAD_START_SECONDS, over.set)
