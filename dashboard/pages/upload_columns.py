@@ -23,6 +23,7 @@ LABELS = {
     "retrieved_context_ids": "Retrieved ids",
     "reference_context_ids": "Right ids",
     "answerable": "Answerable",
+    "history": "Earlier turns",
 }
 
 

@@ -78,6 +78,17 @@ def test_a_file_with_ids_and_no_answers_is_scored_on_its_retrieval(visitor):
     assert Job.objects.get().metrics == ["retrieval_recall", "retrieval_precision", "retrieval_mrr", "retrieval_ndcg"]
 
 
+def test_the_earlier_turns_can_be_chosen(visitor):
+    content = b'user_input,response,Chat history\nYes please,Twice.,"[[""human"", ""Hi""], [""ai"", ""Renewals?""]]"\n'
+    proposed = selected(send(visitor, content, look="yes"))
+
+    send(visitor, content, **{f"column-{ours}": name for ours, name in proposed.items()})
+
+    job = Job.objects.get()
+    assert job.column_map == {"history": "Chat history"}
+    assert [turn.content for turn in job.rows.get().sample.history] == ["Hi", "Renewals?"]
+
+
 def test_the_projects_own_metrics_are_offered(visitor, api):
     api.post("/metrics", {"name": "cites", "kind": "pattern", "pattern": r"\[\d\]"})
 
