@@ -39,8 +39,15 @@ def test_a_row_that_the_provider_fails_on_costs_only_the_cells_that_read_it():
 
 @pytest.mark.parametrize(
     "response",
-    [error(503, INDISCREET), Response(b"<html>Welcome</html>"), Response({"choices": []}), Response(b"[" * 9999)],
-    ids=["503", "html", "no choices", "endless nesting"],
+    [
+        error(503, INDISCREET),
+        Response(b"<html>Welcome</html>"),
+        Response({"choices": []}),
+        Response(b"[" * 9999),
+        Response(b"", 502, {"Bad header": KEY}),
+        Response(b"Down", 502, {"Content-Type": "text/html; charset=utf-16"}),
+    ],
+    ids=["503", "html", "no choices", "endless nesting", "broken HTTP", "wrong charset"],
 )
 def test_a_provider_that_fails_the_probe_too_is_an_outage(provider, response):
     provider.script = lambda request: None if "classifications" in request.prompt else response

@@ -50,7 +50,7 @@ class Connection:
         response = await self._send(path, request)
         body = _parse(response.content)
         if not response.is_success:
-            said = response.text.strip() if body is None else body
+            said = response.content.decode(errors="replace").strip() if body is None else body
             raise classify(response.status_code, said, response.headers, self._settings)
         if isinstance(body, dict):
             bill(read_tokens(body.get("usage")))
@@ -72,6 +72,8 @@ class Connection:
             raise TimedOutError(f"did not answer within {self._timeout:g} seconds") from None
         except (httpx2.RequestError, ssl.SSLError):
             raise FailedError("could not be reached") from None
+        except Exception as error:  # The transport leaves errors of several kinds unwrapped when it cannot parse HTTP.
+            raise FailedError(f"sent a reply that cannot be read ({type(error).__name__})") from None
 
     async def aclose(self) -> None:
         await self._client.aclose()
