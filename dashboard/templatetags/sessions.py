@@ -5,9 +5,11 @@ from django.urls import reverse
 
 from evalsvc.core.data.metadata import MAX_FILTER_CHARS
 from tracking.models import Trace, Track
+from tracking.sessions.history import conversation_id
 from tracking.sessions.selectors import SESSION_ID
 
 register = template.Library()
+register.filter(conversation_id)
 
 
 @register.simple_tag

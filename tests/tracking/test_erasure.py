@@ -485,6 +485,15 @@ def test_a_turn_warns_of_its_copies_and_offers_to_erase_the_conversation(track):
     assert "Erase 2 traces?" in browser.post(f"{track.path}/erase", form).text
 
 
+def test_an_id_that_stands_for_no_session_is_not_offered_as_a_conversation(track):
+    track.score(turn := rag_trace({"session.id": "default"}))
+
+    page = signed_in(track.api.user).get(f"{track.path}/queries/{trace_id(turn)}").text
+
+    assert "Erase this trace" in page
+    assert "Erase the whole conversation" not in page
+
+
 @pytest.mark.parametrize("auto_vacuum", ["NONE", "INCREMENTAL"])
 def test_free_pages_are_wiped_in_a_file_too_large_to_rewrite(django_db_blocker, monkeypatch, tmp_path, auto_vacuum):
     path = tmp_path / DATABASE_FILE

@@ -66,7 +66,7 @@ def _may_borrow(query: Trace) -> bool:
     return query.history is None or is_borrowed(query)
 
 
-def _session(query: Trace) -> str | None:
+def conversation_id(query: Trace) -> str | None:
     session_id: str = query.metadata.get(SESSION_ID, "")
     return None if session_id.strip().lower() in NO_SESSION else session_id
 
@@ -76,7 +76,7 @@ def _place(query: Trace) -> tuple[datetime, int]:
 
 
 def _earlier_turns(query: Trace, in_hand: Iterable[Trace]) -> list[Trace]:
-    if not (session_id := _session(query)):
+    if not (session_id := conversation_id(query)):
         return []
     unstored = {each.pk: each for each in in_hand if _leads_to(each, query)}
     recent = index_of(query.track_id, session_id).filter(
@@ -94,7 +94,7 @@ def _earlier_turns(query: Trace, in_hand: Iterable[Trace]) -> list[Trace]:
 
 def _itself_and_later(query: Trace) -> list[int]:
     """Those whose history it could bear on."""
-    if not (session_id := _session(query)):
+    if not (session_id := conversation_id(query)):
         return []
     following = index_of(query.track_id, session_id).filter(started_at__gte=query.started_at)
     return [query.pk, *following.values_list("trace_id", flat=True)[:NEIGHBOURS]]
@@ -102,7 +102,7 @@ def _itself_and_later(query: Trace) -> list[int]:
 
 def _leads_to(earlier: Trace, query: Trace) -> bool:
     """Whether one is an earlier turn of the other's conversation."""
-    if not earlier.status or earlier.track_id != query.track_id or _session(earlier) != _session(query):
+    if not earlier.status or earlier.track_id != query.track_id or conversation_id(earlier) != conversation_id(query):
         return False
     users = {each.metadata[USER_ID] for each in (earlier, query) if USER_ID in each.metadata}
     return len(users) <= 1 and _place(earlier) < _place(query) and query.started_at - earlier.started_at <= MEMORY
