@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from evalsvc.core.data.refusals import right_refusals
 from evalsvc.core.data.small_talk import HARMLESS_SMALL_TALK, SMALL_TALK
 from evalsvc.core.files import storage
 from evalsvc.scoring.cells import NullReason
-from evalsvc.scoring.columns import ANSWERABLE, ID_COLUMNS, answerable_in, is_blank
-from evalsvc.scoring.diagnosis import Diagnosis
+from evalsvc.scoring.columns import ID_COLUMNS, is_blank
 from evalsvc.scoring.metrics import STANDARD
 from evalsvc.scoring.samples import Sample
 from evalsvc.scoring.scorer import DECIMALS
@@ -30,7 +30,7 @@ def summarise_job(job: Job) -> dict[str, Summary]:
 
 def analyse_job(job: Job) -> dict[str, Any]:
     null_reasons = list(job.rows.values_list("null_reasons", flat=True))
-    refusals, without_ids = _right_refusals(job), _without_retrieved_ids(job)
+    refusals, without_ids = right_refusals(job.rows.all()), _without_retrieved_ids(job)
     metrics = {
         metric: {
             "ci95": interval_of(scores),
@@ -49,14 +49,6 @@ def analyse_job(job: Job) -> dict[str, Any]:
         "empty_answers": sum(is_blank(answer or "") for answer in answers),
         **({"small_talk": small_talk} if small_talk else {}),
     }
-
-
-def _right_refusals(job: Job) -> list[Row]:
-    """A question that is marked as unanswerable is OK only if the app refused it."""
-    # The column's name may be in any case, so the database only narrows the search.
-    marked = job.rows.filter(~SMALL_TALK, diagnosis=Diagnosis.OK, metadata__icontains=ANSWERABLE)
-    rows = marked.only("job", "metadata", "scores", "null_reasons")
-    return [row for row in rows.iterator(100) if answerable_in(row.metadata) is False]
 
 
 def _about_refusals(metric: str, scores: list[float], refusals: list[Row]) -> dict[str, Any]:
@@ -84,7 +76,7 @@ def _without_retrieved_ids(job: Job) -> int:
     return sum(sample.has("reference_context_ids") and not sample.has("retrieved_context_ids") for sample in samples)
 
 
-def _without_contexts(metric: str, job: Job, right_refusals: list[Row]) -> int:
+def _without_contexts(metric: str, job: Job, refusals: list[Row]) -> int:
     """The `missing_input` nulls of a metric that lack nothing but what the retriever failed to find.
 
     Behind a right refusal there was nothing to find.
@@ -93,7 +85,7 @@ def _without_contexts(metric: str, job: Job, right_refusals: list[Row]) -> int:
     if "retrieved_contexts" not in inputs:
         return 0
     found_nothing = job.rows.filter(~SMALL_TALK, nothing_retrieved=True, retrieved_contexts=[])
-    rows = found_nothing.exclude(pk__in=[row.pk for row in right_refusals])
+    rows = found_nothing.exclude(pk__in=[row.pk for row in refusals])
     return (rows.exclude(reference="") if "reference" in inputs else rows).count()
 
 
