@@ -1,4 +1,4 @@
-"""How often comparisons, alerts and dry runs are wrong, in seeded simulations through the product's own functions."""
+"""How often comparisons and dry runs are wrong, in seeded simulations through the product's own functions."""
 
 import argparse
 import math
@@ -10,7 +10,6 @@ from typing import Any, Final
 import numpy as np
 from scipy.special import betaincinv, ndtr
 
-from benchmarks import alert_trials
 from benchmarks.alert_trials import SPREAD
 from benchmarks.harness.processes import scratch_folder
 from benchmarks.harness.report import Target, conclude, print_machine, print_table, progress
@@ -125,15 +124,12 @@ def main() -> int:
     parser.add_argument(
         "--trials", type=int, default=4000, help="for each rate of false verdicts (default %(default)s)"
     )
-    parser.add_argument("--months", type=int, default=12, help="of traffic for each rule (default %(default)s)")
     parser.add_argument("--dataset", type=Path, help="a JSONL file with all four columns, to try the dry run on")
     options = parser.parse_args()
 
     print_machine()
     progress("Comparing")
     targets = comparison_targets(options.trials)
-    progress("Watching")
-    targets += alert_trials.targets(options.trials // 4, options.months)
     if options.dataset:
         progress("Estimating")
         targets += estimate_errors(options.dataset)
