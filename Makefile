@@ -8,6 +8,9 @@ DEV_INSTALLED := .venv/dev-installed
 # Python compiles and keeps what it imports, which is a small part of what is installed.
 unexport PYTHONDONTWRITEBYTECODE
 PIP := $(BIN)/pip install --quiet --no-deps --no-compile
+UV := $(BIN)/uv pip install --quiet --no-deps --python .venv
+# uv is several times as fast, but knows nothing of a mirror, proxy or certificate in pip's settings.
+install_with = { ! $(BIN)/pip config list | grep -q '\.index-url=' && $(UV) $(1); } || $(PIP) $(1)
 LOCK := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 --no-annotate --quiet \
 	--custom-compile-command "make lock"
 WHEEL_PYTHON ?= $(BIN)/python
@@ -57,14 +60,14 @@ install: $(DEV_INSTALLED)
 
 $(INSTALLED): requirements.txt pyproject.toml
 	@test -n "$(PYTHON)" || { echo "evalsvc needs Python 3.11, 3.12 or 3.13." >&2; exit 2; }
-	@echo "Installing into .venv. This takes a minute or two, once."
+	@echo "Installing into .venv. This takes a minute or so, once."
 	$(PYTHON) -m venv .venv
-	$(PIP) --requirement requirements.txt
-	$(PIP) --editable .
+	$(PIP) --constraint requirements-dev.txt uv
+	@$(call install_with,--requirement requirements.txt --editable .)
 	@touch $@
 
 $(DEV_INSTALLED): $(INSTALLED) requirements-dev.txt
-	$(PIP) --requirement requirements-dev.txt
+	@$(call install_with,--requirement requirements-dev.txt)
 	@# The tests start many processes. A file that cannot be compiled is never imported.
 	@$(BIN)/python -W ignore -m compileall -qq -j0 -x '/tests?/' .venv/lib evalsvc oneshot tracking dashboard sdk || true
 	@touch $@

@@ -17,8 +17,8 @@ from evalsvc.cli.latest import latest
 from evalsvc.cli.projects import projects
 from evalsvc.cli.serve import serve
 from evalsvc.cli.terminal import write_lines
+from evalsvc.cli.unused_imports import skip_unused_libraries
 from evalsvc.cli.worker import worker
-from evalsvc.scoring.metrics.ragas_imports import skip_unused_libraries
 from evalsvc_sdk import EvalsvcError
 
 # The status with which typer ends a command on Ctrl-C.
@@ -54,6 +54,7 @@ def _options(
 
 def main() -> None:
     # Collecting garbage among freshly imported modules, at the start and again at exit, took 40% of a short command.
+    gc.freeze()
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     skip_unused_libraries()

@@ -4,10 +4,12 @@ import signal
 import sqlite3
 import subprocess
 from contextlib import closing
+from importlib.metadata import version
 
 import pytest
 
 from evalsvc.cli.demo.run import show_demo
+from evalsvc.cli.unused_imports import UNUSED_OF_OPENAI
 from evalsvc.scoring.metrics import STANDARD
 from evalsvc_sdk import Client
 from tests.support.server import EVALSVC, command_env, migrated, run_cli
@@ -140,6 +142,11 @@ def test_ctrl_c_leaves_a_remote_job_running(dataset, remote, client):
     uid, message = interrupt(dataset(STUCK), remote)
     assert f"Job {uid} is still running" in message
     assert client.jobs.get(uid)["status"] in ("pending", "processing")
+
+
+def test_the_locked_openai_is_the_one_whose_types_are_skipped():
+    """After `make lock` has changed it, name the new version there. The tests of the command then try it."""
+    assert list(UNUSED_OF_OPENAI) == [version("openai")]
 
 
 def test_without_a_url_the_command_scores_the_file_itself(dataset, embedded, tmp_path):

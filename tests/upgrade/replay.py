@@ -49,7 +49,7 @@ def _read(client, path):
 
 
 def main(expected):
-    gc.set_threshold(10_000)  # As the command does.
+    gc.set_threshold(50_000)  # As the command does.
     start_django()
     from tests.upgrade.reuse import count_reusable
 

@@ -1,22 +1,26 @@
-"""Spares a process the libraries that Ragas imports for its older interface, which no metric of ours calls.
+"""Spares the command what Ragas and openai import and we never call, which is most of the time that they take to load.
 
-They are nine tenths of the time that `import ragas` takes. Ragas's version is pinned, and the tests score all nine
-metrics through the command, so a new use of one of them would show.
+The tests score all nine metrics through the command, so a new use of any of it would show.
 """
 
 import sys
 from collections.abc import Sequence
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
+from importlib.metadata import version
 from types import ModuleType
 from typing import NoReturn
 
-UNUSED = {"datasets", "instructor", "langchain_community", "langchain_core", "langchain_openai", "tiktoken"}
+# For its older interface. Ragas's version is pinned.
+UNUSED_OF_RAGAS = ["datasets", "instructor", "langchain_community", "langchain_core", "langchain_openai", "tiktoken"]
+# Any version of openai may be installed, and only the locked one is known to load without its types.
+UNUSED_OF_OPENAI = {"3.76.1": ["openai.types"]}
 
 
 def skip_unused_libraries() -> None:
     """Only for a process that is ours alone, since it holds for everything that the process imports."""
-    sys.meta_path.insert(0, _EmptyModules())
+    unused = [*UNUSED_OF_RAGAS, *UNUSED_OF_OPENAI.get(version("openai"), [])]
+    sys.meta_path.insert(0, _EmptyModules(unused))
 
 
 class _Absent:
@@ -30,8 +34,11 @@ class _Absent:
 
 
 class _EmptyModules(MetaPathFinder, Loader):
+    def __init__(self, packages: Sequence[str]) -> None:
+        self._prefixes = tuple(f"{package}." for package in packages)
+
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        return ModuleSpec(name, self, is_package=True) if name.partition(".")[0] in UNUSED else None
+        return ModuleSpec(name, self, is_package=True) if f"{name}.".startswith(self._prefixes) else None
 
     def exec_module(self, module: ModuleType) -> None:
         vars(module)["__getattr__"] = _absent
