@@ -37,6 +37,7 @@ def _shown(ranking: dict[str, Any], uids: list[str], options: dict[str, Any]) ->
     runs, sorted_by = ranking["runs"], ranking["sorted_by"]
     names = sorted(ranking["metrics"], key=lambda name: name != sorted_by)
     pairing = {"pair_by": options["pair_by"]} if options["pair_by"] else {}
+    labels = labels_of(runs)
 
     def column(name: str) -> dict[str, Any]:
         first = ",".join(dict.fromkeys([name, *names]))
@@ -52,20 +53,20 @@ def _shown(ranking: dict[str, Any], uids: list[str], options: dict[str, Any]) ->
         }
 
     def standing(verdict: Standing) -> list[str]:
-        labelled = zip(labels_of(runs), runs, strict=True)
+        labelled = zip(labels, runs, strict=True)
         return [label for label, run in labelled if sorted_by and run["metrics"][sorted_by]["verdict"] == verdict]
 
     def behind_elsewhere() -> list[tuple[str, list[str]]]:
         """Those that the first metric does not rule out, but another does."""
         worse_on = ([name for name in names if run["metrics"][name]["verdict"] == Standing.WORSE] for run in runs)
-        labelled = zip(labels_of(runs), worse_on, strict=True)
+        labelled = zip(labels, worse_on, strict=True)
         return [(label, metrics) for label, metrics in labelled if metrics and sorted_by not in metrics]
 
     return {
         "ranking": ranking,
         "columns": list(map(column, names)),
         "runs": list(map(row, runs)),
-        "leader": labels_of(runs)[0],
+        "leader": labels[0],
         "level": standing(Standing.NO_CLEAR_DIFFERENCE),
         "unplaced": standing(Standing.INCOMPLETE),
         "behind_elsewhere": behind_elsewhere(),
